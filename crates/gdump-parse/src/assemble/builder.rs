@@ -1,0 +1,208 @@
+//! Moves rows from batches into a dump, storing each trace and label set once.
+
+use foldhash::HashMap;
+
+use crate::format::batch::Batch;
+use crate::format::cursor::Spot;
+use crate::model::{Dump, GoroutineId, Labels, Pointer, Row, Table, Trace, Who};
+
+/// Past this many goroutines of one trace, only the address waited on is kept. The rest serves to
+/// find a lock's holder, and a holder is never one of such a crowd.
+const MAX_ROWS_WITH_POINTERS: u32 = 1024;
+
+/// Rows on their way into a dump.
+#[derive(Debug, Default)]
+pub(super) struct Rows {
+    table: Table,
+    spots: Vec<Spot>,
+    next: usize,
+    next_pointer: usize,
+    /// The index of each trace in the dump being built, once known.
+    placed: Vec<Option<u32>>,
+}
+
+impl Rows {
+    pub fn new(batch: Batch) -> Self {
+        let placed = vec![None; batch.table.traces.len()];
+        Self { table: batch.table, spots: batch.spots, placed, ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.rows.len()
+    }
+
+    /// The id of the next row, if it is among the first `end`.
+    #[inline]
+    pub fn peek(&self, end: usize) -> Option<GoroutineId> {
+        match self.table.rows[..end].get(self.next)?.who {
+            Who::One { id, .. } => Some(id),
+            Who::Many { .. } => None,
+        }
+    }
+
+    pub fn spot(&self) -> Spot {
+        self.spots[self.next]
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.table.traces[self.table.rows[self.next].trace as usize]
+    }
+
+    /// To be called when the rows start going to another dump.
+    pub fn change_dump(&mut self) {
+        self.placed.fill(None);
+    }
+
+    /// Passes the next row, and gives the range of its pointers.
+    #[inline]
+    pub fn advance(&mut self) -> std::ops::Range<usize> {
+        let start = self.next_pointer;
+        let own = self.table.pointers[start..].iter().take_while(|p| p.row as usize == self.next);
+        self.next_pointer += own.count();
+        self.next += 1;
+        start..self.next_pointer
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Builder {
+    pub dump: Dump,
+    /// A bit for each id seen, in words of 64.
+    ids: HashMap<u64, u64>,
+    traces: HashMap<u64, u32>,
+    rows_per_trace: Vec<u32>,
+    labels: HashMap<Labels, u32>,
+}
+
+impl Builder {
+    pub fn new(dump: Dump) -> Self {
+        Self {
+            dump,
+            ids: HashMap::default(),
+            traces: HashMap::default(),
+            rows_per_trace: Vec::new(),
+            labels: HashMap::default(),
+        }
+    }
+
+    /// Records an id, and says whether it is new.
+    #[inline]
+    pub fn claim(&mut self, id: GoroutineId) -> bool {
+        let (word, bit) = (self.ids.entry(id.get() / 64).or_default(), 1 << (id.get() % 64));
+        let is_new = *word & bit == 0;
+        *word |= bit;
+        is_new
+    }
+
+    fn trace_index(&mut self, trace: &Trace) -> u32 {
+        *self.traces.entry(trace.identity()).or_insert_with(|| {
+            self.dump.table.traces.push(trace.clone());
+            self.rows_per_trace.push(0);
+            self.rows_per_trace.len() as u32 - 1
+        })
+    }
+
+    fn label_number(&mut self, labels: &Labels) -> u32 {
+        *self.labels.entry(labels.clone()).or_insert_with(|| {
+            self.dump.table.labels.push(labels.clone());
+            self.dump.table.labels.len() as u32
+        })
+    }
+
+    pub fn add_record(&mut self, count: u64, trace: &Trace, labels: Option<Labels>) {
+        /// More than any process can hold, and small enough that no sum overflows.
+        const MAX_COUNT: u64 = u32::MAX as u64;
+        if count > 0 {
+            let (trace, labels) =
+                (self.trace_index(trace), labels.map_or(0, |labels| self.label_number(&labels)));
+            self.dump.table.rows.push(Row {
+                who: Who::Many { count: count.min(MAX_COUNT) },
+                trace,
+                minutes: 0,
+                labels,
+            });
+        }
+    }
+
+    /// Takes the next of `rows`.
+    #[inline]
+    pub fn take(&mut self, rows: &mut Rows) {
+        let index = rows.next;
+        let pointers = rows.advance();
+        let from = &mut rows.table;
+        let mut row = from.rows[index];
+        let trace = &from.traces[row.trace as usize];
+        row.trace = *rows.placed[row.trace as usize].get_or_insert_with(|| self.trace_index(trace));
+        if row.labels > 0 {
+            row.labels = self.label_number(&from.labels[row.labels as usize - 1]);
+        }
+
+        let table = &mut self.dump.table;
+        let number = table.rows.len() as u32;
+        table.rows.push(row);
+        let earlier = &mut self.rows_per_trace[row.trace as usize];
+        *earlier = earlier.saturating_add(1);
+        let keep_all = *earlier <= MAX_ROWS_WITH_POINTERS;
+        let object = trace.object().map(|(frame, _)| frame);
+        if keep_all || object.is_some() {
+            let kept =
+                from.pointers[pointers].iter().filter(|p| keep_all || Some(p.frame) == object);
+            table.pointers.extend(kept.map(|pointer| Pointer { row: number, ..*pointer }));
+        }
+        if let Some(text) = from.texts.get_mut(index) {
+            table.texts.push(std::mem::take(text));
+        }
+        if let Ok(found) = from.ancestors.binary_search_by_key(&(index as u32), |(row, _)| *row) {
+            table.ancestors.push((number, std::mem::take(&mut from.ancestors[found].1)));
+        }
+    }
+
+    /// Lets the next of `rows` stand in for the goroutine with its id, if that had no stack.
+    pub fn merge(&mut self, id: GoroutineId, rows: &mut Rows) {
+        let trace = rows.trace().clone();
+        let text = rows.table.texts.get_mut(rows.next).map(std::mem::take);
+        rows.advance();
+        let stackless = self
+            .dump
+            .goroutines()
+            .position(|g| g.id() == Some(id) && g.trace().frames().is_empty());
+        if let Some(index) = stackless {
+            self.dump.table.rows[index].trace = self.trace_index(&trace);
+            if let Some(text) = text {
+                self.dump.table.texts[index] = text;
+            }
+        }
+    }
+
+    /// Removes the last row.
+    pub fn give_back_last(&mut self) -> Option<Rows> {
+        let from = &mut self.dump.table;
+        let row = from.rows.pop()?;
+        let number = from.rows.len() as u32;
+        let pointers = from.pointers.split_off(from.pointers.partition_point(|p| p.row < number));
+        let table = Table {
+            rows: vec![Row { trace: 0, labels: row.labels.min(1), ..row }],
+            traces: vec![from.traces[row.trace as usize].clone()],
+            labels: row
+                .labels
+                .checked_sub(1)
+                .map(|index| from.labels[index as usize].clone())
+                .into_iter()
+                .collect(),
+            pointers: pointers.into_iter().map(|pointer| Pointer { row: 0, ..pointer }).collect(),
+            ancestors: from
+                .ancestors
+                .pop_if(|(row, _)| *row == number)
+                .map(|(_, all)| (0, all))
+                .into_iter()
+                .collect(),
+            texts: from.texts.pop().into_iter().collect(),
+        };
+        if self.rows_per_trace[row.trace as usize] == 1
+            && row.trace as usize + 1 == from.traces.len()
+        {
+            from.traces.pop();
+        }
+        Some(Rows { table, placed: vec![None], ..Rows::default() })
+    }
+}

@@ -1,0 +1,224 @@
+//! Sorts the batches of an input into dumps, in input order, and says what is missing.
+
+mod builder;
+mod stream;
+mod tally;
+mod timestamp;
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use self::stream::Stream;
+use crate::blocks::Provenance;
+use crate::format::batch::{Batch, Event};
+use crate::format::profile_proto::Decoded;
+use crate::model::{Contents, Dump, Format, Position, Producer, Race, Warning, WarningKind};
+use crate::unwrap::StreamId;
+use crate::{Limits, ReadError};
+use tally::Tally;
+
+/// pprof stops a `debug=2` dump at exactly this size, with no marker.
+const PPROF_BUFFER_BYTES: u64 = 64 << 20;
+
+/// How an input ended.
+#[derive(Debug)]
+pub(crate) struct Ending {
+    pub position: Position,
+    pub failure: Option<std::io::Error>,
+    /// Lines of stacks that the unwrapper could give to no stream.
+    pub lost_lines: Option<(Position, u64)>,
+}
+
+/// What the streams of an input produce together.
+#[derive(Debug)]
+struct Results {
+    source: Arc<str>,
+    dumps: Vec<Dump>,
+    warnings: Vec<Warning>,
+    strays: Tally,
+    near_miss: Option<String>,
+}
+
+impl Results {
+    fn warn(&mut self, kind: WarningKind, position: Position, message: String) {
+        self.warnings.push(Warning::at(kind, &self.source, position, message));
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Assembler {
+    limits: Limits,
+    streams: IndexMap<StreamId, Stream>,
+    races: Vec<Race>,
+    results: Results,
+    /// Lines in the blocks that went round the unwrapper, and so are missing from its count.
+    lines_bypassed: u64,
+}
+
+impl Assembler {
+    pub fn new(source: &str, limits: Limits) -> Self {
+        let results = Results {
+            source: source.into(),
+            dumps: Vec::new(),
+            warnings: Vec::new(),
+            strays: Tally::default(),
+            near_miss: None,
+        };
+        Self { limits, streams: IndexMap::new(), races: Vec::new(), results, lines_bypassed: 0 }
+    }
+
+    pub fn count_bypassed(&mut self, lines: u64) {
+        self.lines_bypassed += lines;
+    }
+
+    /// A position as the unwrapper counts it, as a position in the input.
+    pub fn absolute(&self, position: Position) -> Position {
+        Position { line: position.line + self.lines_bypassed, ..position }
+    }
+
+    pub fn add(&mut self, mut batch: Batch, provenance: &Provenance) -> Result<(), ReadError> {
+        let bypassed = self.lines_bypassed;
+        let locate = |spot| {
+            let (position, context) = provenance.locate(spot);
+            (Position { line: position.line + bypassed, ..position }, context)
+        };
+        let stream = self.streams.entry(provenance.stream()).or_default();
+        let notices = std::mem::take(&mut batch.notices);
+        let mut rows = builder::Rows::new(batch);
+
+        for notice in notices {
+            stream.add_rows(&mut rows, notice.rows_before, &locate, &mut self.results);
+            let (position, context) = locate(notice.spot);
+            match notice.event {
+                Event::OverLimit(limit) => return Err(self.limits.exceeded(limit, position)),
+                Event::Race { accesses, complete } => {
+                    if !complete {
+                        self.results.warn(
+                            WarningKind::Cut,
+                            position,
+                            "a race report is incomplete".into(),
+                        );
+                    }
+                    let source = self.results.source.to_string();
+                    self.races.extend((!accesses.is_empty()).then_some(Race {
+                        source,
+                        position,
+                        count: 1,
+                        accesses,
+                    }));
+                }
+                event => stream.note(event, position, context, &mut self.results),
+            }
+        }
+        let all = rows.len();
+        stream.add_rows(&mut rows, all, &locate, &mut self.results);
+        Ok(())
+    }
+
+    pub fn note_lost_lines(&mut self, lost: Option<(Position, u64)>) {
+        if let Some((position, count)) = lost {
+            let position = self.absolute(position);
+            self.results.strays.add(position, count);
+        }
+    }
+
+    pub fn finish(mut self, ending: Ending) -> Result<Contents, ReadError> {
+        let position = self.absolute(ending.position);
+        self.note_lost_lines(ending.lost_lines);
+        let results = &mut self.results;
+        for stream in self.streams.values_mut() {
+            stream.close(results);
+        }
+        results.dumps.sort_by_key(Dump::position);
+        mark_repeats(&mut results.dumps);
+        self.races.sort_by_key(|race| race.position);
+
+        if results.dumps.is_empty() && self.races.is_empty() {
+            let headless = results
+                .strays
+                .first()
+                .map(|_| "there are stack frames, but no goroutine header".into());
+            return Err(match ending.failure {
+                Some(source) => ReadError::Io { source, position },
+                None if position.byte == 0 => ReadError::Empty,
+                None => {
+                    ReadError::NoDump { near_miss: results.near_miss.take().or(headless), position }
+                }
+            });
+        }
+
+        if let Some(first) = results.strays.first() {
+            let message = match results.strays.count() {
+                1 => "a line that looks like part of a stack belongs to no goroutine".into(),
+                count => {
+                    format!("{count} lines that look like parts of stacks belong to no goroutine")
+                }
+            };
+            results.warn(
+                WarningKind::Unread,
+                first,
+                message + "; the start of a dump may be cut off",
+            );
+        }
+        let cut = match &ending.failure {
+            Some(error) => {
+                Some((WarningKind::Unreadable, format!("reading stopped early: {error}")))
+            }
+            None if position.byte == PPROF_BUFFER_BYTES => Some((
+                WarningKind::Cut,
+                "the dump is exactly 64 MiB, where pprof cuts debug=2; debug=1 has no such limit"
+                    .into(),
+            )),
+            None => None,
+        };
+        if let Some((kind, message)) = cut {
+            results.warn(kind, position, message);
+            results.dumps.last_mut().into_iter().for_each(|dump| dump.cut = true);
+        }
+        results.warnings.sort_by_key(|warning| warning.position);
+        let Results { dumps, warnings, .. } = self.results;
+        Ok(Contents { dumps, races: Race::collapse(self.races.into_iter()), warnings })
+    }
+}
+
+/// The contents of a protobuf profile.
+pub(crate) fn profile(source: &str, decoded: Decoded) -> Contents {
+    let mut builder =
+        builder::Builder::new(Dump::new(source.into(), Position::START, Format::ProfileProto));
+    for (count, trace, labels) in decoded.records {
+        builder.add_record(count, &trace, labels);
+    }
+    let mut dump = builder.dump;
+    dump.time = decoded.time;
+    if decoded.is_leak_profile {
+        dump.producer = Producer::LeakProfile;
+    }
+    Contents { dumps: vec![dump], ..Contents::default() }
+}
+
+/// Marks each dump that an earlier one equals, time stamp included.
+fn mark_repeats(dumps: &mut [Dump]) {
+    if dumps.len() < 2 {
+        return;
+    }
+    let hasher = RandomState::default();
+    let mut seen = HashSet::default();
+    for dump in dumps {
+        let time = dump.time().map(ToString::to_string);
+        let digest = dump.goroutines().fold(hasher.hash_one(time), |digest, goroutine| {
+            let trace = goroutine.trace().digest();
+            hasher.hash_one((
+                digest,
+                goroutine.id(),
+                goroutine.count(),
+                goroutine.wait_minutes(),
+                trace,
+            ))
+        });
+        dump.repeat = !seen.insert(digest);
+    }
+}

@@ -1,0 +1,144 @@
+//! The goroutine profile as text (`debug=1`).
+
+use foldhash::HashMap;
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till1};
+use nom::character::complete::{alpha1, char, space0, space1, u64};
+use nom::combinator::{map, opt, peek};
+use nom::multi::many1;
+use nom::sequence::{delimited, preceded, terminated};
+
+use super::cursor::Cursor;
+use super::interner::Interner;
+use super::location::location;
+use super::opening::opening;
+use super::tokens::{Parsed, braced_labels, hex};
+use crate::model::{Frame, FrameKind, Labels, Trace, state_from_frames};
+
+/// How many lines of other text can stand between two frames.
+const MAX_FOREIGN_LINES: usize = 50;
+
+/// Goroutines with the same stack and labels.
+#[derive(Debug)]
+pub(crate) struct Record {
+    pub count: u64,
+    pub frames: Vec<Frame>,
+    pub labels: Option<Labels>,
+    pub damaged: bool,
+    innermost_pc: u64,
+    /// How many runtime frames were dropped from the top.
+    hidden: Option<usize>,
+}
+
+/// `goroutine profile: total 28`. Other profiles share the layout, so the name matters.
+pub(crate) fn heading(input: &[u8]) -> Parsed<'_, (&[u8], Option<u64>)> {
+    alt((
+        (terminated(alpha1, tag(" profile: total ")), map(u64, Some)),
+        map(terminated(tag("heap"), tag(" profile: ")), |name| (name, None)),
+        map(delimited(tag("--- "), alt((tag("mutex"), tag("contention"))), char(':')), |name| {
+            (name, None)
+        }),
+    ))
+    .parse(input)
+}
+
+/// `5 @`, before the program counters.
+pub(crate) fn record_start(input: &[u8]) -> Parsed<'_, u64> {
+    terminated(u64, (tag(" @"), peek(tag(" 0x")))).parse(input)
+}
+
+/// `5 @ 0x481f2e 0x41654e`.
+pub(crate) fn record_line(input: &[u8]) -> Parsed<'_, (u64, Vec<u64>)> {
+    (record_start, many1(preceded(char(' '), hex))).parse(input)
+}
+
+/// `# labels: {"route":"/v1/items"}`. Markdown eats the `#`, so it is optional.
+pub(crate) fn labels_line(input: &[u8]) -> Parsed<'_, Option<Labels>> {
+    preceded((opt(char('#')), space0, tag("labels: ")), braced_labels).parse(input)
+}
+
+/// `# 0x514d90 main.worker+0x30`, before the location. A frame with no symbol has only the number.
+pub(crate) fn frame_start(input: &[u8]) -> Parsed<'_, (u64, Option<&[u8]>)> {
+    let symbol = preceded(space1, take_till1(|byte: u8| byte.is_ascii_whitespace()));
+    (preceded((opt(char('#')), space0), hex), opt(symbol)).parse(input)
+}
+
+/// Reads the record at the cursor.
+pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<Record> {
+    let (_, (count, pcs)) = record_line(cursor.next_line()?).ok()?;
+    let innermost_pc = *pcs.first()?;
+    let mut record = Record {
+        count,
+        frames: Vec::new(),
+        labels: None,
+        damaged: false,
+        innermost_pc,
+        hidden: None,
+    };
+    let mut foreign_lines = 0;
+
+    while foreign_lines < MAX_FOREIGN_LINES {
+        let mut ahead = *cursor;
+        let Some(line) = ahead.next_line().filter(|line| opening(line).is_none()) else { break };
+        *cursor = ahead;
+        if let Ok((_, labels)) = labels_line(line) {
+            record.labels = labels;
+        } else if let Ok((rest, (pc, symbol))) = frame_start(line) {
+            let place = location(rest.trim_ascii()).map(|(place, _)| place);
+            if place.is_none() && !line.starts_with(b"#") {
+                foreign_lines += 1;
+                continue;
+            }
+            if record.frames.is_empty() {
+                record.hidden = pcs.iter().position(|&listed| listed == pc.wrapping_add(1));
+            }
+            let unnamed = format!("{pc:#x}");
+            let name = symbol.map_or(unnamed.as_bytes(), without_offset);
+            record.damaged |= symbol.is_some() && place.is_none();
+            let (file, line) = (place.map(|p| p.file), place.map(|p| p.line));
+            record.frames.push(interner.frame(name, file, line, FrameKind::Go));
+            foreign_lines = 0;
+        } else {
+            foreign_lines += 1;
+        }
+    }
+    Some(record)
+}
+
+fn without_offset(symbol: &[u8]) -> &[u8] {
+    memchr::memmem::rfind(symbol, b"+0x").map_or(symbol, |plus| &symbol[..plus])
+}
+
+/// Gives each record of one profile its trace.
+///
+/// The text drops the runtime's channel frames, so a channel wait looks like running code. But all
+/// parked goroutines start at the same address, and the number of dropped frames tells `select`
+/// from a send or a receive.
+pub(crate) fn traces(records: &[Record], leaked: bool) -> impl Iterator<Item = Trace> {
+    let parking_pc = parking_pc(records);
+    records.iter().map(move |record| {
+        let state = state_from_frames(&record.frames).or(match record.hidden {
+            _ if record.frames.is_empty() => Some("runnable"),
+            _ if parking_pc.is_some_and(|pc| pc != record.innermost_pc) => Some("running"),
+            Some(2) => Some("select"),
+            Some(3) => Some("chan send or receive"),
+            _ => None,
+        });
+        Trace::inferred(record.frames.clone(), state, leaked)
+    })
+}
+
+fn parking_pc(records: &[Record]) -> Option<u64> {
+    let is_parked = |record: &&Record| {
+        state_from_frames(&record.frames)
+            .is_some_and(|state| state != "running" && state != "syscall")
+    };
+    records.iter().find(is_parked).map(|record| record.innermost_pc).or_else(|| {
+        let mut votes: HashMap<u64, usize> = HashMap::default();
+        for record in records.iter().filter(|record| matches!(record.hidden, Some(2 | 3))) {
+            *votes.entry(record.innermost_pc).or_default() += 1;
+        }
+        votes.into_iter().max_by_key(|&(pc, votes)| (votes, pc)).map(|(pc, _)| pc)
+    })
+}

@@ -1,0 +1,84 @@
+//! The small parsers that several formats share.
+
+use std::borrow::Cow;
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take, take_while, take_while_m_n};
+use nom::character::complete::{char, hex_digit1, space0};
+use nom::combinator::{map, map_opt, value, verify};
+use nom::multi::{fold_many0, separated_list0};
+use nom::sequence::{delimited, preceded, separated_pair};
+use nom::{AsChar, Parser};
+
+use crate::model::Labels;
+
+/// Failures carry nothing: a line that is not ours is no error.
+pub(crate) type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
+
+pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
+}
+
+fn hex_value(digits: &[u8]) -> u64 {
+    // The low four bits of an ASCII digit are its value; those of a letter are 9 short.
+    digits.iter().fold(0, |sum, digit| sum << 4 | u64::from((digit & 0xf) + 9 * (digit >> 6)))
+}
+
+/// `0xc000012345`.
+#[inline]
+pub(crate) fn hex(input: &[u8]) -> Parsed<'_, u64> {
+    map(preceded(tag("0x"), hex_digit1), hex_value).parse(input)
+}
+
+/// A Go string literal, as in labels: `"a \"b\" \x01\u00e9"`.
+pub(crate) fn quoted(input: &[u8]) -> Parsed<'_, String> {
+    enum Piece<'a> {
+        Text(&'a [u8]),
+        Byte(u8),
+        Char(char),
+    }
+    let digits = |count| map(take_while_m_n(count, count, AsChar::is_hex_digit), hex_value);
+    let unicode = |count| map_opt(digits(count), |code| char::from_u32(code as u32));
+    let control = alt((
+        value(b'\n', char('n')),
+        value(b'\r', char('r')),
+        value(b'\t', char('t')),
+        value(7, char('a')),
+        value(8, char('b')),
+        value(12, char('f')),
+        value(11, char('v')),
+        map(preceded(char('x'), digits(2)), |code| code as u8),
+    ));
+    let escape = alt((
+        map(control, Piece::Byte),
+        map(preceded(char('u'), unicode(4)), Piece::Char),
+        map(preceded(char('U'), unicode(8)), Piece::Char),
+        map(take(1usize), Piece::Text),
+    ));
+    let text = verify(take_while(|byte| byte != b'"' && byte != b'\\'), |t: &[u8]| !t.is_empty());
+    let piece = alt((map(text, Piece::Text), preceded(char('\\'), escape)));
+    let body = fold_many0(piece, Vec::new, |mut bytes, piece| {
+        match piece {
+            Piece::Text(text) => bytes.extend_from_slice(text),
+            Piece::Byte(byte) => bytes.push(byte),
+            Piece::Char(c) => bytes.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+        bytes
+    });
+    map(delimited(char('"'), body, char('"')), |bytes| lossy(&bytes).into_owned()).parse(input)
+}
+
+/// `"k": "v", k2: v2`. Go 1.27 leaves simple words bare, and an empty one as nothing at all.
+pub(crate) fn label_pairs(input: &[u8]) -> Parsed<'_, Option<Labels>> {
+    let word = |input| {
+        let bare = take_while(|byte: u8| byte.is_ascii_alphanumeric() || b"._/".contains(&byte));
+        alt((quoted, map(bare, |text| lossy(text).into_owned()))).parse(input)
+    };
+    let pair = separated_pair(word, (char(':'), space0), word);
+    map(separated_list0((char(','), space0), pair), Labels::new).parse(input)
+}
+
+/// `{"k": "v"}`.
+pub(crate) fn braced_labels(input: &[u8]) -> Parsed<'_, Option<Labels>> {
+    delimited(char('{'), label_pairs, char('}')).parse(input)
+}

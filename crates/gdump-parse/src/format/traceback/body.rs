@@ -1,0 +1,338 @@
+//! Reads the lines under a header, through whatever damage they have taken.
+
+use nom::Parser;
+use nom::combinator::all_consuming;
+
+use super::draft::Draft;
+use super::frame_cache::{Form, FrameCache, FrameId, Key, without_registers};
+use super::line::{self, Line, Marker};
+use crate::format::cursor::Cursor;
+use crate::format::interner::Interner;
+use crate::format::location::Location;
+use crate::format::opening::opening;
+use crate::format::scanner::{NotPristine, Settings};
+use crate::model::FrameKind;
+
+/// How many lines of other text can stand between two lines of one goroutine.
+const MAX_FOREIGN_LINES: usize = 200;
+
+/// The first line of a frame, waiting for its location.
+#[derive(Debug, Clone, Copy)]
+enum Pending<'a> {
+    Call { function: &'a [u8], arguments: &'a [u8] },
+    Creator { function: &'a [u8], parent: Option<u64> },
+    Name(&'a [u8]),
+}
+
+enum Step {
+    Taken,
+    Foreign,
+    End,
+}
+
+pub(super) struct Body<'a, 'r> {
+    draft: &'r mut Draft,
+    frames: &'r mut FrameCache,
+    interner: &'r mut Interner,
+    settings: Settings,
+    /// Ginkgo marks lines with `>`, quotes source, and drops the words `created by`.
+    ginkgo: bool,
+    pending: Option<(Pending<'a>, &'a [u8])>,
+    /// What may be the pending frame's location, cut short.
+    location_stub: Option<&'a [u8]>,
+    last_line: &'a [u8],
+}
+
+impl<'a, 'r> Body<'a, 'r> {
+    #[inline]
+    pub fn new(
+        draft: &'r mut Draft,
+        frames: &'r mut FrameCache,
+        interner: &'r mut Interner,
+        settings: Settings,
+        ginkgo: bool,
+    ) -> Self {
+        Self {
+            draft,
+            frames,
+            interner,
+            settings,
+            ginkgo,
+            pending: None,
+            location_stub: None,
+            last_line: b"",
+        }
+    }
+
+    /// Reads to the end of the goroutine, and leaves the cursor after its last line.
+    #[inline]
+    pub fn read(mut self, cursor: &mut Cursor<'a>) -> Result<(), NotPristine> {
+        self.known_frames(cursor);
+        if self.draft.outline.creator.is_some() && cursor.rest().starts_with(b"\ngoroutine ") {
+            return Ok(());
+        }
+        self.read_by_grammar(cursor)
+    }
+
+    /// The fast path: takes frames for as long as they have been seen before.
+    #[inline]
+    fn known_frames(&mut self, cursor: &mut Cursor<'a>) {
+        let mut previous = None;
+        while self.draft.stack().creator.is_none()
+            && let Some(hit) = self.frames.next_frame(cursor.rest(), previous)
+        {
+            if self.draft.text.is_some() {
+                let mut lines = *cursor;
+                self.draft.write(&[lines.next_line().unwrap_or_default()]);
+                self.draft.write(&[b"\t", lines.next_line().unwrap_or_default()]);
+            }
+            match self.frames.entry(hit.id) {
+                entry if entry.form == Form::Creator => {
+                    let parent = line::parent(hit.tail).ok().and_then(|(_, parent)| parent);
+                    self.draft.add_creator(hit.id, parent);
+                }
+                entry => self.draft.add_call(hit.id, entry, hit.tail),
+            }
+            cursor.skip_to(hit.rest, 2);
+            previous = Some(hit.id);
+        }
+    }
+
+    fn read_by_grammar(&mut self, cursor: &mut Cursor<'a>) -> Result<(), NotPristine> {
+        let mut ahead = *cursor;
+        let mut skipped = 0;
+        while skipped < MAX_FOREIGN_LINES
+            && let Some(untrimmed) = ahead.next_untrimmed()
+        {
+            let text = untrimmed.trim_ascii();
+            if text.is_empty() {
+                skipped += 1;
+                continue;
+            }
+            if opening(text).is_some() {
+                break;
+            }
+            self.settings.check(text)?;
+            let text = text.strip_prefix(b"> ").filter(|_| self.ginkgo).unwrap_or(text);
+            let is_indented = untrimmed[0].is_ascii_whitespace();
+            let is_last = ahead.rest().is_empty() && !cursor.rest().ends_with(b"\n");
+            let step = self.take(text, is_indented, skipped > 0, is_last);
+            self.last_line = text;
+            match step {
+                Step::End => break,
+                Step::Foreign => {
+                    self.settings.foreign_line()?;
+                    skipped += 1;
+                }
+                Step::Taken => {
+                    if self.pending.is_none() {
+                        self.known_frames(&mut ahead);
+                    }
+                    (*cursor, skipped) = (ahead, 0);
+                }
+            }
+        }
+        self.draft.unfinished |= self.give_up_pending();
+        Ok(())
+    }
+
+    fn take(&mut self, text: &'a [u8], is_indented: bool, after_gap: bool, is_last: bool) -> Step {
+        let kind = line::classify(text);
+        if let Line::Marker(Marker::Ancestor(id)) = kind {
+            self.draft.damaged |= self.give_up_pending();
+            self.draft.ancestors.push((id, Default::default()));
+            self.draft.write(&[text]);
+            return Step::Taken;
+        }
+        if self.draft.stack().creator.is_some() {
+            return if matches!(kind, Line::Other | Line::Name(_)) {
+                Step::Foreign
+            } else {
+                Step::End
+            };
+        }
+        match kind {
+            Line::Call { function, .. } if after_gap && self.is_bottom_reached(function) => {
+                Step::End
+            }
+            Line::Call { function, arguments } => {
+                self.expect(Pending::Call { function, arguments }, text)
+            }
+            Line::Creator { function, parent } => {
+                self.expect(Pending::Creator { function, parent }, text)
+            }
+            Line::Location(place, length) => {
+                let is_inlined =
+                    matches!(self.pending, Some((Pending::Call { arguments: b"...", .. }, _)));
+                self.draft.unfinished |=
+                    is_last && !place.has_offset && !is_inlined && !self.ginkgo;
+                self.locate(place, &text[..length], length == text.len())
+            }
+            Line::ForeignLocation(place) => self.foreign_frame(place, text),
+            Line::Marker(marker) => self.mark(marker, text),
+            Line::Name(_) | Line::Other if self.may_be_cut_location(text) => {
+                self.location_stub = Some(text);
+                if is_indented { self.expect_nothing() } else { Step::Foreign }
+            }
+            Line::Name(name)
+                if self.ginkgo || matches!(self.pending, None | Some((Pending::Name(_), _))) =>
+            {
+                self.pending = Some((Pending::Name(name), text));
+                self.draft.unfinished |= is_last;
+                Step::Foreign
+            }
+            Line::Name(_) | Line::Other => Step::Foreign,
+        }
+    }
+
+    /// Whether the stack has already ended, so that a call after a gap belongs to something else.
+    fn is_bottom_reached(&mut self, next: &[u8]) -> bool {
+        let last =
+            self.draft.stack().frames.last().map(|&id| self.frames.entry(id).frame.function());
+        self.pending.is_none()
+            && (last == Some("runtime.goexit")
+                || (last == Some("main.main") && !next.starts_with(b"runtime.")))
+    }
+
+    fn may_be_cut_location(&self, text: &[u8]) -> bool {
+        let first_word = text.split(|&byte| byte == b' ').next().unwrap_or(text);
+        let is_path = first_word.contains(&b'/')
+            && !first_word.contains(&b'(')
+            && !first_word[0].is_ascii_digit();
+        self.pending.is_some() && !self.ginkgo && is_path
+    }
+
+    fn expect(&mut self, pending: Pending<'a>, text: &'a [u8]) -> Step {
+        self.draft.damaged |= self.give_up_pending();
+        self.pending = Some((pending, text));
+        Step::Taken
+    }
+
+    fn expect_nothing(&mut self) -> Step {
+        self.draft.damaged |= self.give_up_pending();
+        Step::Taken
+    }
+
+    fn mark(&mut self, marker: Marker, text: &[u8]) -> Step {
+        self.expect_nothing();
+        match marker {
+            Marker::Elided(count) => self.draft.add_gap(count),
+            Marker::Unavailable => self.draft.unavailable = true,
+            Marker::UnnamedForeign => {
+                self.add_irregular(line::UNNAMED_FOREIGN.as_bytes(), b"", None, FrameKind::Foreign)
+            }
+            Marker::Ancestor(_) => {}
+        }
+        self.draft.write(&[if matches!(marker, Marker::Unavailable) { b"\t" } else { b"" }, text]);
+        Step::Taken
+    }
+
+    /// A C function's name is free text, so only the line under it gives it away.
+    fn foreign_frame(&mut self, place: Option<Location<'_>>, text: &[u8]) -> Step {
+        let name = self.last_line;
+        self.pending = None;
+        self.add_irregular(name, text, place.map(|p| (p.file, Some(p.line))), FrameKind::Foreign);
+        self.draft.write(&[name, b"\n\t", text]);
+        Step::Taken
+    }
+
+    fn locate(&mut self, place: Location<'_>, text: &[u8], is_whole_line: bool) -> Step {
+        let location = without_registers(text);
+        let source = Some((place.file, Some(place.line)));
+        self.location_stub = None;
+        match self.pending.take() {
+            Some((Pending::Call { function, arguments }, call)) => {
+                let form = Form::of_call(arguments);
+                let kind =
+                    if form == Form::InlinedCall { FrameKind::Inlined } else { FrameKind::Go };
+                let id = self.intern(Key { function, location, form }, source, kind);
+                self.draft.add_call(id, self.frames.entry(id), arguments);
+                self.draft.write(&[call]);
+            }
+            Some((Pending::Creator { function, parent }, creator)) => {
+                let id = self.intern(
+                    Key { function, location, form: Form::Creator },
+                    source,
+                    FrameKind::Go,
+                );
+                self.draft.add_creator(id, parent);
+                self.draft.write(&[creator]);
+            }
+            Some((Pending::Name(function), _)) if self.ginkgo => {
+                let id = self.intern(
+                    Key { function, location, form: Form::Creator },
+                    source,
+                    FrameKind::Go,
+                );
+                self.draft.add_creator(id, None);
+                self.draft.write(&[b"created by ", function]);
+            }
+            pending if pending.is_some() || (place.has_offset && is_whole_line) => {
+                let function = match pending {
+                    Some((Pending::Name(name), _)) => name,
+                    _ => b"unknown",
+                };
+                self.add_irregular(function, location, source, FrameKind::Go);
+                self.draft.write(&[function, b"(...)"]);
+                self.draft.damaged = true;
+            }
+            _ => return Step::Foreign,
+        }
+        self.draft.write(&[b"\t", text]);
+        Step::Taken
+    }
+
+    /// Keeps what there is of a frame whose location never came. Says whether there was one.
+    fn give_up_pending(&mut self) -> bool {
+        let stub = self.location_stub.take();
+        let Some((pending, text)) = self.pending.take().filter(|_| !self.ginkgo) else {
+            return false;
+        };
+        let (location, source) = (stub.unwrap_or_default(), stub.map(|file| (file, None)));
+        match pending {
+            Pending::Call { arguments, .. }
+                if all_consuming(line::argument_text).parse(arguments).is_err() =>
+            {
+                return false;
+            }
+            Pending::Name(_) if stub.is_none() => return false,
+            Pending::Call { function, .. } | Pending::Name(function) => {
+                self.add_irregular(function, location, source, FrameKind::Go);
+            }
+            Pending::Creator { function, parent } => {
+                let id = self.intern(
+                    Key { function, location, form: Form::Irregular },
+                    source,
+                    FrameKind::Go,
+                );
+                self.draft.add_creator(id, parent);
+            }
+        }
+        self.draft.write(&[text]);
+        if let Some(stub) = stub {
+            self.draft.write(&[b"\t", stub]);
+        }
+        true
+    }
+
+    fn add_irregular(
+        &mut self,
+        function: &[u8],
+        location: &[u8],
+        source: Source<'_>,
+        kind: FrameKind,
+    ) {
+        let id = self.intern(Key { function, location, form: Form::Irregular }, source, kind);
+        self.draft.stack().frames.push(id);
+    }
+
+    fn intern(&mut self, key: Key<'_>, source: Source<'_>, kind: FrameKind) -> FrameId {
+        self.frames.find(key).unwrap_or_else(|| {
+            let (file, line) = source.unzip();
+            self.frames.insert(key, self.interner.frame(key.function, file, line.flatten(), kind))
+        })
+    }
+}
+
+/// A file and a line, as far as they are known.
+type Source<'a> = Option<(&'a [u8], Option<u32>)>;

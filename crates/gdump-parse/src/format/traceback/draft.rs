@@ -1,0 +1,89 @@
+//! A goroutine in the making.
+
+use super::frame_cache::{Entry, Form, FrameId};
+use super::line;
+use super::trace_cache::Outline;
+use crate::format::tokens::lossy;
+use crate::model::{Elision, Pointer};
+
+/// Enough to see which accounts `transfer(from, to)` was called with.
+const MAX_POINTERS_PER_FRAME: usize = 4;
+
+#[derive(Debug, Default)]
+pub(super) struct Draft {
+    pub outline: Outline,
+    pub parent: Option<u64>,
+    pub ancestors: Vec<(u64, Outline)>,
+    /// Their rows are filled in when the goroutine gets one.
+    pub pointers: Vec<Pointer>,
+    pub waits_on_lock: bool,
+    /// The clean text so far, if it is wanted.
+    pub text: Option<String>,
+    pub unavailable: bool,
+    pub damaged: bool,
+    pub unfinished: bool,
+}
+
+impl Draft {
+    /// Starts again, keeping the buffers.
+    #[inline]
+    pub fn reset(&mut self, keep_text: bool) {
+        self.outline.frames.clear();
+        self.ancestors.clear();
+        self.pointers.clear();
+        (self.outline.creator, self.outline.elided, self.parent) = (None, None, None);
+        (self.unavailable, self.damaged, self.unfinished) = (false, false, false);
+        self.text = keep_text.then(String::new);
+    }
+
+    /// The stack that lines are being added to: the goroutine's own, or its latest ancestor's.
+    #[inline]
+    pub fn stack(&mut self) -> &mut Outline {
+        self.ancestors.last_mut().map_or(&mut self.outline, |(_, outline)| outline)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.outline.frames.is_empty() && self.outline.creator.is_none() && !self.unavailable
+    }
+
+    #[inline]
+    pub fn add_call(&mut self, id: FrameId, entry: &Entry, arguments: &[u8]) {
+        if self.ancestors.is_empty() && entry.form == Form::Call {
+            let frame = self.outline.frames.len() as u32;
+            let pointer = |address| Pointer { row: 0, frame, address };
+            if self.waits_on_lock {
+                let words = arguments.split(|byte| matches!(byte, b' ' | b'{'));
+                self.pointers.extend(
+                    words.filter_map(line::pointer).take(MAX_POINTERS_PER_FRAME).map(pointer),
+                );
+            } else if entry.takes_pointer
+                && let Some(address) = line::pointer(arguments)
+            {
+                self.pointers.push(pointer(address));
+            }
+        }
+        self.stack().frames.push(id);
+    }
+
+    #[inline]
+    pub fn add_creator(&mut self, id: FrameId, parent: Option<u64>) {
+        if self.ancestors.is_empty() {
+            self.parent = parent;
+        }
+        self.stack().creator = Some(id);
+    }
+
+    pub fn add_gap(&mut self, count: Option<u64>) {
+        let stack = self.stack();
+        stack.elided = Some(Elision { after: stack.frames.len(), count });
+    }
+
+    /// Adds a line to the clean text.
+    #[inline]
+    pub fn write(&mut self, pieces: &[&[u8]]) {
+        if let Some(text) = &mut self.text {
+            text.extend(pieces.iter().map(|piece| lossy(piece)));
+            text.push('\n');
+        }
+    }
+}

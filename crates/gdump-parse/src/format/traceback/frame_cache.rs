@@ -1,0 +1,194 @@
+//! Looks frames up by their bytes, so that the grammar sees each distinct frame once.
+//!
+//! A hit must give what a miss would, or the result would depend on which thread read what.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use memchr::{memchr, memchr2};
+
+use super::line;
+use crate::model::{Frame, is_object_frame};
+
+pub(super) type FrameId = u32;
+
+/// What a frame's first line was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Form {
+    Call,
+    InlinedCall,
+    Creator,
+    /// Foreign or broken. The fast path never asks for these.
+    Irregular,
+}
+
+impl Form {
+    #[inline]
+    pub fn of_call(arguments: &[u8]) -> Self {
+        if arguments == b"..." { Self::InlinedCall } else { Self::Call }
+    }
+}
+
+/// The bytes that tell one frame from another.
+#[derive(Debug, Clone, Copy, Hash)]
+pub(super) struct Key<'a> {
+    pub function: &'a [u8],
+    /// Trimmed, and without the registers, which differ for every goroutine.
+    pub location: &'a [u8],
+    pub form: Form,
+}
+
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub frame: Frame,
+    pub form: Form,
+    /// Whether the first argument is worth reading: a receiver, or an object waited on.
+    pub takes_pointer: bool,
+    function: Range<usize>,
+    location: Range<usize>,
+    /// The frame that came next last time. Stacks repeat, so it usually comes next again.
+    successor: Option<FrameId>,
+}
+
+/// A frame found in the text.
+pub(super) struct Hit<'a> {
+    pub id: FrameId,
+    /// The arguments of a call, or what follows the name of a creator.
+    pub tail: &'a [u8],
+    pub rest: &'a [u8],
+}
+
+#[derive(Debug, Default)]
+pub(super) struct FrameCache {
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
+    table: HashTable<(u64, FrameId)>,
+    hasher: RandomState,
+}
+
+impl FrameCache {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    pub fn entry(&self, id: FrameId) -> &Entry {
+        &self.entries[id as usize]
+    }
+
+    #[inline]
+    pub fn find(&self, key: Key<'_>) -> Option<FrameId> {
+        let hash = self.hasher.hash_one(key);
+        let found = self.table.find(hash, |&(other, id)| {
+            other == hash && {
+                let entry = self.entry(id);
+                entry.form == key.form
+                    && self.bytes[entry.function.clone()] == *key.function
+                    && self.bytes[entry.location.clone()] == *key.location
+            }
+        });
+        found.map(|&(_, id)| id)
+    }
+
+    pub fn insert(&mut self, key: Key<'_>, frame: Frame) -> FrameId {
+        let mut store = |bytes: &[u8]| {
+            self.bytes.extend_from_slice(bytes);
+            self.bytes.len() - bytes.len()..self.bytes.len()
+        };
+        let (function, location) = (store(key.function), store(key.location));
+        let takes_pointer = key.form == Form::Call
+            && (frame.function().contains(".(*") || is_object_frame(frame.function()));
+        let id = self.entries.len() as FrameId;
+        self.entries.push(Entry {
+            frame,
+            form: key.form,
+            takes_pointer,
+            function,
+            location,
+            successor: None,
+        });
+        let hash = self.hasher.hash_one(key);
+        self.table.insert_unique(hash, (hash, id), |&(hash, _)| hash);
+        id
+    }
+
+    /// The known frame on the next two lines of `text`, if there is one.
+    #[inline]
+    pub fn next_frame<'a>(&mut self, text: &'a [u8], previous: Option<FrameId>) -> Option<Hit<'a>> {
+        let guess = previous.and_then(|id| self.entry(id).successor);
+        if let Some(hit) = guess.and_then(|id| self.confirm(id, text)) {
+            return Some(hit);
+        }
+        let hit = self.look_up(text)?;
+        if let Some(id) = previous {
+            self.entries[id as usize].successor = Some(hit.id);
+        }
+        Some(hit)
+    }
+
+    /// Compares the text with one frame as the runtime prints it, which spares the hashing.
+    #[inline]
+    fn confirm<'a>(&self, id: FrameId, text: &'a [u8]) -> Option<Hit<'a>> {
+        let entry = self.entry(id);
+        let function = &self.bytes[entry.function.clone()];
+        let (tail, second_line) = match entry.form {
+            Form::InlinedCall => {
+                (&b"..."[..], text.strip_prefix(function)?.strip_prefix(b"(...)\n\t")?)
+            }
+            Form::Call => {
+                let inner = text.strip_prefix(function)?.strip_prefix(b"(")?;
+                let (line, rest) = inner.split_at(memchr2(b'\n', b'(', inner)?);
+                let arguments =
+                    line.strip_suffix(b")").filter(|a| Form::of_call(a) == Form::Call)?;
+                (arguments, rest.strip_prefix(b"\n\t")?)
+            }
+            Form::Creator => {
+                let after = text.strip_prefix(b"created by ")?.strip_prefix(function)?;
+                let (rest, _) = line::parent(after).ok()?;
+                (&after[..after.len() - rest.len()], rest.strip_prefix(b"\n\t")?)
+            }
+            Form::Irregular => return None,
+        };
+        let end = second_line.strip_prefix(&self.bytes[entry.location.clone()])?;
+        let rest = match end {
+            [b'\n', rest @ ..] => rest,
+            _ if end.starts_with(b" fp=0x") => &end[memchr(b'\n', end)? + 1..],
+            _ => return None,
+        };
+        Some(Hit { id, tail, rest })
+    }
+
+    #[inline]
+    fn look_up<'a>(&self, text: &'a [u8]) -> Option<Hit<'a>> {
+        let (first, text) = split_line(text)?;
+        let (function, tail, form) = match line::creator(first) {
+            Ok((_, (function, _))) => {
+                (function, &first["created by ".len() + function.len()..], Form::Creator)
+            }
+            Err(_) => line::split_call(first)
+                .map(|(name, arguments)| (name, arguments, Form::of_call(arguments)))?,
+        };
+        let (location, rest) = split_line(text)?;
+        let id = self.find(Key { function, location, form }).or_else(|| {
+            let shorter = Some(without_registers(location)).filter(|l| l.len() < location.len())?;
+            self.find(Key { function, location: shorter, form })
+        })?;
+        Some(Hit { id, tail, rest })
+    }
+}
+
+#[inline]
+fn split_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let end = memchr(b'\n', text)?;
+    Some((text[..end].trim_ascii(), &text[end + 1..]))
+}
+
+pub(super) fn without_registers(location: &[u8]) -> &[u8] {
+    memchr::memchr_iter(b'=', location)
+        .find(|&equals| {
+            location[..equals].ends_with(b" fp") && location[equals..].starts_with(b"=0x")
+        })
+        .map_or(location, |equals| &location[..equals - 3])
+}

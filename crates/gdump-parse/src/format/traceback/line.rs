@@ -1,0 +1,147 @@
+//! The grammar of the lines inside a goroutine's block.
+
+use memchr::memrchr;
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till1, take_while};
+use nom::character::complete::{char, u64};
+use nom::combinator::{all_consuming, map, not, opt, value};
+use nom::sequence::{delimited, preceded, terminated};
+
+use crate::format::location::{Location, location};
+use crate::format::tokens::{Parsed, hex};
+
+/// The name that Go gives a C function with no symbol.
+pub(crate) const UNNAMED_FOREIGN: &str = "non-Go function";
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Line<'a> {
+    Call {
+        function: &'a [u8],
+        arguments: &'a [u8],
+    },
+    Creator {
+        function: &'a [u8],
+        parent: Option<u64>,
+    },
+    /// With the length of the text that belongs to it.
+    Location(Location<'a>, usize),
+    /// `[FILE:LINE ]pc=0x1001`, under the name of a C function.
+    ForeignLocation(Option<Location<'a>>),
+    Marker(Marker),
+    /// A function name whose arguments are missing or cut off.
+    Name(&'a [u8]),
+    Other,
+}
+
+/// The lines that stand alone.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Marker {
+    Elided(Option<u64>),
+    Ancestor(u64),
+    Unavailable,
+    UnnamedForeign,
+}
+
+/// Tells what a trimmed line is.
+pub(crate) fn classify(line: &[u8]) -> Line<'_> {
+    if let Ok((_, (function, parent))) = creator(line) {
+        Line::Creator { function, parent }
+    } else if let Ok((_, marker)) = all_consuming(marker).parse(line) {
+        Line::Marker(marker)
+    } else if let Some((function, arguments)) = split_call(line).filter(|call| is_name(call.0)) {
+        Line::Call { function, arguments }
+    } else if all_consuming(program_counter).parse(line).is_ok() {
+        Line::ForeignLocation(None)
+    } else if let Some((place, rest)) = location(line) {
+        let text = &line[..line.len() - rest.len()];
+        let after_file = &text[place.file.len()..];
+        match memchr::memchr(b' ', after_file) {
+            Some(space) if program_counter(&after_file[space + 1..]).is_ok() => {
+                Line::ForeignLocation(Some(place))
+            }
+            _ => Line::Location(place, text.len()),
+        }
+    } else {
+        cut_call(line).map_or(Line::Other, Line::Name)
+    }
+}
+
+/// `FUNC(ARGS)`. A name can hold parentheses but arguments cannot, so the last one splits them.
+#[inline]
+pub(crate) fn split_call(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let inner = line.strip_suffix(b")")?;
+    let open = memrchr(b'(', inner)?;
+    let (function, arguments) = (&inner[..open], &inner[open + 1..]);
+    // `net.(*conn)` is a name cut off after its receiver.
+    (!function.ends_with(b".")).then_some((function, arguments))
+}
+
+/// `pkg.(*T).M(0xc00001, 0x`, or less of it.
+fn cut_call(line: &[u8]) -> Option<&[u8]> {
+    let open = memrchr(b'(', line).filter(|&open| {
+        !line[..open].ends_with(b".")
+            && all_consuming(argument_text).parse(&line[open + 1..]).is_ok()
+    });
+    Some(open.map_or(line, |open| &line[..open])).filter(|name| is_name(name))
+}
+
+/// Whether the text could be a Go function name.
+pub(crate) fn is_name(text: &[u8]) -> bool {
+    // Only type arguments, in brackets, can hold spaces and the like.
+    let plain = memchr::memchr(b'[', text).map_or(text, |open| &text[..open]);
+    let is_name_byte =
+        |byte: &u8| byte.is_ascii_alphanumeric() || b"._/()*%-~+".contains(byte) || *byte >= 0x80;
+    plain
+        .first()
+        .is_some_and(|&first| first.is_ascii_alphanumeric() || first == b'_' || first >= 0x80)
+        && plain.iter().all(is_name_byte)
+        && (plain.len() == text.len()
+            || !text.contains(&b' ')
+            || memchr::memmem::find(text, b"go.shape").is_some())
+}
+
+/// `0x1, {0xc000012345?, 0x3}, _, ...`
+pub(crate) fn argument_text(input: &[u8]) -> Parsed<'_, &[u8]> {
+    take_while(|byte: u8| byte.is_ascii_hexdigit() || b"x?{}, ._".contains(&byte)).parse(input)
+}
+
+/// An argument that can be a pointer. A `?` (Go 1.18) marks a stale value, which is never used.
+#[inline]
+pub(crate) fn pointer(input: &[u8]) -> Option<u64> {
+    /// Nothing is mapped this low, so smaller values are numbers.
+    const LOWEST_ADDRESS: u64 = 0x1_0000;
+    let (_, value) = terminated(hex, not(char('?'))).parse(input).ok()?;
+    (value >= LOWEST_ADDRESS).then_some(value)
+}
+
+/// `created by main.serve`, with ` in goroutine 1` from Go 1.21.
+#[inline]
+pub(crate) fn creator(input: &[u8]) -> Parsed<'_, (&[u8], Option<u64>)> {
+    let (name, _) = tag("created by ").parse(input)?;
+    let (function, rest) =
+        name.split_at(memchr::memchr3(b' ', b'\t', b'\r', name).unwrap_or(name.len()));
+    map(parent, |parent| (function, parent)).parse(rest)
+}
+
+#[inline]
+pub(crate) fn parent(input: &[u8]) -> Parsed<'_, Option<u64>> {
+    opt(preceded(tag(" in goroutine "), u64)).parse(input)
+}
+
+pub(crate) fn marker(input: &[u8]) -> Parsed<'_, Marker> {
+    // Go 1.21 counts the frames, and leaves them out of the middle instead of the end.
+    let amount = alt((map(u64, Some), value(None, tag("additional"))));
+    alt((
+        map(delimited(tag("..."), amount, tag(" frames elided...")), Marker::Elided),
+        map(delimited(tag("[originating from goroutine "), u64, tag("]:")), Marker::Ancestor),
+        value(Marker::Unavailable, tag("goroutine running on other thread; stack unavailable")),
+        value(Marker::UnnamedForeign, (tag(UNNAMED_FOREIGN), tag(" at "), program_counter)),
+    ))
+    .parse(input)
+}
+
+/// `pc=0x1001`.
+pub(crate) fn program_counter(input: &[u8]) -> Parsed<'_, &[u8]> {
+    preceded(tag("pc=0x"), take_till1(|byte: u8| !byte.is_ascii_hexdigit())).parse(input)
+}

@@ -1,0 +1,35 @@
+//! Reads Go goroutine dumps, goroutine profiles and race reports out of whatever text holds them.
+//!
+//! Most programs want the `gdump` crate, which re-exports this one and adds the analysis.
+//!
+//! ```
+//! let log = "12:00:01 web | goroutine 7 [chan send, 5 minutes]:
+//! 12:00:01 web | main.reply(0xc000012345)
+//! 12:00:01 web |     /src/main.go:31 +0x25
+//! ";
+//! let contents = gdump_parse::parse(log)?;
+//! let goroutine = contents.dumps[0].goroutines().next().unwrap();
+//! assert_eq!(goroutine.wait_minutes(), Some(5));
+//! assert_eq!(goroutine.trace().frames()[0].function(), "main.reply");
+//! # Ok::<(), gdump_parse::ReadError>(())
+//! ```
+
+mod assemble;
+mod blocks;
+mod decode;
+mod error;
+mod format;
+mod limits;
+mod model;
+mod pipeline;
+mod reader;
+mod unwrap;
+
+pub use error::ReadError;
+pub use limits::{Limit, Limits};
+pub use model::{
+    Address, Ancestor, Contents, Crash, CrashKind, Dump, Elision, Format, Frame, Goroutine,
+    GoroutineId, Labels, Position, Producer, Race, RaceAccess, Timestamp, Trace, WaitClass,
+    Warning, WarningKind,
+};
+pub use reader::{Reader, parse, parse_file};

@@ -1,0 +1,67 @@
+//! Bounds on what an input may make the reader do.
+
+use std::fmt;
+
+use crate::{Position, ReadError};
+
+/// Bounds on an input, set well above real use. Passing one is a [`ReadError::OverLimit`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes that a compressed input may expand to.
+    pub expanded_size: u64,
+    /// Layers of prefixes, escapes and gzip around a dump.
+    pub escape_nesting: u64,
+    /// Bytes in one function name or path.
+    pub token_length: u64,
+    /// Frames in one stack. Go prints at most 100, and 1,024 in a profile.
+    pub stack_frames: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            expanded_size: 64 << 30,
+            escape_nesting: 8,
+            token_length: 64 << 10,
+            stack_frames: 16_384,
+        }
+    }
+}
+
+impl Limits {
+    pub(crate) fn exceeded(&self, limit: Limit, position: Position) -> ReadError {
+        let value = match limit {
+            Limit::ExpandedSize => self.expanded_size,
+            Limit::EscapeNesting => self.escape_nesting,
+            Limit::TokenLength => self.token_length,
+            Limit::StackFrames => self.stack_frames,
+        };
+        ReadError::OverLimit { limit, value, position }
+    }
+}
+
+/// Names one field of [`Limits`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Limits::expanded_size`].
+    ExpandedSize,
+    /// [`Limits::escape_nesting`].
+    EscapeNesting,
+    /// [`Limits::token_length`].
+    TokenLength,
+    /// [`Limits::stack_frames`].
+    StackFrames,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ExpandedSize => "bytes after decompression",
+            Self::EscapeNesting => "layers of wrapping",
+            Self::TokenLength => "bytes in one name",
+            Self::StackFrames => "frames in one stack",
+        })
+    }
+}

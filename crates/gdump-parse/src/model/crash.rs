@@ -1,0 +1,36 @@
+//! The heading above a dump that the process printed as it died.
+
+use serde::{Deserialize, Serialize};
+
+/// Why a process printed its goroutines and exited.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Crash {
+    /// What kind of ending it was.
+    pub kind: CrashKind,
+    /// The first line, such as `panic: assignment to entry in nil map`.
+    pub message: String,
+    /// The lines after it: later panics, the signal, the running tests.
+    pub details: Vec<String>,
+}
+
+/// The kinds of [`Crash`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum CrashKind {
+    /// A panic that nothing recovered.
+    Panic,
+    /// A fatal error of the runtime.
+    Fatal,
+    /// The runtime found every goroutine asleep.
+    Deadlock,
+    /// `go test` ran out of time.
+    TestTimeout,
+    /// A fault such as `SIGSEGV`, or `SIGABRT`.
+    Signal,
+    /// `SIGQUIT`: somebody asked for the dump, so this is no fault.
+    Quit,
+}

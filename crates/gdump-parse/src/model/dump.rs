@@ -1,0 +1,180 @@
+//! The goroutines of one process at one moment.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ancestor, Crash, Goroutine, GoroutineId, Labels, Position, Timestamp, Trace};
+
+/// The goroutines of one process at one moment.
+#[derive(Debug, Clone)]
+pub struct Dump {
+    pub(crate) source: Arc<str>,
+    pub(crate) position: Position,
+    pub(crate) time: Option<Timestamp>,
+    pub(crate) format: Format,
+    pub(crate) producer: Producer,
+    pub(crate) crash: Option<Crash>,
+    pub(crate) caption: Option<String>,
+    pub(crate) cut: bool,
+    pub(crate) repeat: bool,
+    pub(crate) table: Table,
+}
+
+/// How a dump was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Format {
+    /// One block of text for each goroutine: pprof's `debug=2`, a crash, a test tool.
+    Traceback,
+    /// pprof's `debug=1`: counts of stacks, with no ids, minutes or creators.
+    ProfileText,
+    /// pprof's `debug=0`: the same as protobuf.
+    ProfileProto,
+}
+
+/// What wrote a dump.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Producer {
+    /// The Go runtime.
+    Runtime,
+    /// The runtime's `goroutineleak` profile, which holds leaked goroutines only.
+    LeakProfile,
+    /// goleak, which lists the goroutines that a test left behind.
+    Goleak,
+    /// A Ginkgo progress report, which shows a few goroutines.
+    Ginkgo,
+    /// Delve's `goroutines -t`.
+    Delve,
+}
+
+/// Rows, and the tables that they refer to. The side tables are sorted by row.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Table {
+    pub rows: Vec<Row>,
+    pub traces: Vec<Trace>,
+    pub labels: Vec<Labels>,
+    pub pointers: Vec<Pointer>,
+    pub ancestors: Vec<(u32, Box<[Ancestor]>)>,
+    /// One for each row, or none at all.
+    pub texts: Vec<Box<str>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Row {
+    pub who: Who,
+    pub trace: u32,
+    /// Zero when the header has none.
+    pub minutes: u32,
+    /// One more than the index, or zero.
+    pub labels: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Who {
+    One { id: GoroutineId, parent: Option<GoroutineId> },
+    Many { count: u64 },
+}
+
+/// An argument that looks like a pointer and that Go did not mark as stale.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Pointer {
+    pub row: u32,
+    pub frame: u32,
+    pub address: u64,
+}
+
+impl Dump {
+    pub(crate) fn new(source: Arc<str>, position: Position, format: Format) -> Self {
+        Self {
+            source,
+            position,
+            time: None,
+            format,
+            producer: Producer::Runtime,
+            crash: None,
+            caption: None,
+            cut: false,
+            repeat: false,
+            table: Table::default(),
+        }
+    }
+
+    /// The name of the input that the dump came from.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Where in its input the dump starts.
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
+    /// When the dump was taken, if it or the log around it says.
+    pub fn time(&self) -> Option<&Timestamp> {
+        self.time.as_ref()
+    }
+
+    /// Records when the dump was taken, for a caller who knows.
+    pub fn set_time(&mut self, time: Timestamp) {
+        self.time = Some(time);
+    }
+
+    /// How the dump was written.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// What wrote the dump.
+    pub fn producer(&self) -> Producer {
+        self.producer
+    }
+
+    /// The panic, fatal error or signal that led to the dump.
+    pub fn crash(&self) -> Option<&Crash> {
+        self.crash.as_ref()
+    }
+
+    /// The line of other text just before the dump, which may say why it was taken.
+    pub fn caption(&self) -> Option<&str> {
+        self.caption.as_deref()
+    }
+
+    /// Whether goroutines are known to be missing because the text is cut.
+    pub fn is_cut(&self) -> bool {
+        self.cut
+    }
+
+    /// Whether the same dump was printed earlier in the same input.
+    pub fn is_repeat(&self) -> bool {
+        self.repeat
+    }
+
+    /// How many goroutines there are. `goroutine 0`, a thread's own stack, is not one.
+    pub fn goroutine_count(&self) -> u64 {
+        self.goroutines().fold(0, |total, goroutine| total.saturating_add(goroutine.count()))
+    }
+
+    /// The goroutines in input order. In a profile, one item stands for several.
+    pub fn goroutines(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Goroutine<'_>> + DoubleEndedIterator + Clone {
+        (0..self.table.rows.len()).map(|index| Goroutine::new(&self.table, index))
+    }
+
+    /// The goroutine with this [`Goroutine::index`].
+    #[inline]
+    pub fn goroutine(&self, index: usize) -> Option<Goroutine<'_>> {
+        (index < self.table.rows.len()).then(|| Goroutine::new(&self.table, index))
+    }
+
+    /// The distinct traces, in order of first appearance.
+    pub fn traces(&self) -> &[Trace] {
+        &self.table.traces
+    }
+}

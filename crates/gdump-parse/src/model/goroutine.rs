@@ -1,0 +1,207 @@
+//! A view of one row of a dump.
+
+use std::fmt;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Frame, Pointer, Row, Table, Trace, Who};
+
+/// The runtime's number for a goroutine. It is never reused within a process; 1 is `main`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[serde(transparent)]
+pub struct GoroutineId(NonZeroU64);
+
+impl GoroutineId {
+    /// The id with this number, unless it is 0.
+    #[inline]
+    pub fn new(number: u64) -> Option<Self> {
+        NonZeroU64::new(number).map(Self)
+    }
+
+    /// The number.
+    #[inline]
+    pub fn get(self) -> u64 {
+        self.0.get()
+    }
+}
+
+impl fmt::Display for GoroutineId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A memory address in the dumped process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address(u64);
+
+impl Address {
+    /// The address as a number.
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#x}", self.0)
+    }
+}
+
+/// A goroutine's pprof labels.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Labels(Arc<[(Box<str>, Box<str>)]>);
+
+impl Labels {
+    pub(crate) fn new(pairs: impl IntoIterator<Item = (String, String)>) -> Option<Self> {
+        let pairs: Arc<[_]> = pairs.into_iter().map(|(k, v)| (k.into(), v.into())).collect();
+        (!pairs.is_empty()).then_some(Self(pairs))
+    }
+
+    /// The value of one label.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
+    /// Keys and values, in the order printed.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, &**value))
+    }
+}
+
+/// A goroutine's ancestor at the moment of its `go` statement (`GODEBUG=tracebackancestors`).
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ancestor {
+    /// The ancestor's id.
+    pub id: GoroutineId,
+    /// Its frames, innermost first.
+    pub frames: Vec<Frame>,
+    /// Its own creation site.
+    pub created_by: Option<Frame>,
+}
+
+/// One goroutine of a [`Dump`](super::Dump), or one record of a profile.
+///
+/// What the format does not say is `None`.
+#[derive(Clone, Copy)]
+pub struct Goroutine<'a> {
+    table: &'a Table,
+    row: &'a Row,
+    index: usize,
+}
+
+impl<'a> Goroutine<'a> {
+    #[inline]
+    pub(crate) fn new(table: &'a Table, index: usize) -> Self {
+        Self { table, row: &table.rows[index], index }
+    }
+
+    /// Its place among [`Dump::goroutines`](super::Dump::goroutines).
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// Its id. Profiles have none.
+    #[inline]
+    pub fn id(self) -> Option<GoroutineId> {
+        match self.row.who {
+            Who::One { id, .. } => Some(id),
+            Who::Many { .. } => None,
+        }
+    }
+
+    /// The id of the goroutine that started it, which Go prints from 1.21.
+    #[inline]
+    pub fn parent_id(self) -> Option<GoroutineId> {
+        match self.row.who {
+            Who::One { parent, .. } => parent,
+            Who::Many { .. } => None,
+        }
+    }
+
+    /// How many goroutines this stands for: 1, except in a profile.
+    #[inline]
+    pub fn count(self) -> u64 {
+        match self.row.who {
+            Who::One { .. } => 1,
+            Who::Many { count } => count,
+        }
+    }
+
+    /// The printed length of the current wait, which can be 2 minutes too high.
+    ///
+    /// `None` means under a minute, or that no garbage collection has stamped the wait.
+    #[inline]
+    pub fn wait_minutes(self) -> Option<u32> {
+        (self.row.minutes > 0).then_some(self.row.minutes)
+    }
+
+    /// Its state, stack and creation site.
+    #[inline]
+    pub fn trace(self) -> &'a Trace {
+        &self.table.traces[self.trace_index()]
+    }
+
+    /// The place of its trace in [`Dump::traces`](super::Dump::traces).
+    #[inline]
+    pub fn trace_index(self) -> usize {
+        self.row.trace as usize
+    }
+
+    /// Its pprof labels.
+    #[inline]
+    pub fn labels(self) -> Option<&'a Labels> {
+        self.table.labels.get(self.row.labels.checked_sub(1)? as usize)
+    }
+
+    /// The lock, `Cond`, `WaitGroup` or channel that it waits on, where the dump reliably shows it.
+    pub fn waits_on(self) -> Option<Address> {
+        let (frame, offset) = self.trace().object()?;
+        let pointer = self.own_pointers().iter().find(|pointer| pointer.frame == frame)?;
+        pointer.address.checked_sub(offset).map(Address)
+    }
+
+    /// Pointers that its frames were called with, each with the index of the frame.
+    ///
+    /// These are method receivers, and every pointer argument of a goroutine that waits on a lock.
+    /// Values that Go marks as stale are left out. To bound memory, only the first thousand or so
+    /// goroutines of one trace keep theirs.
+    pub fn pointers(self) -> impl Iterator<Item = (usize, Address)> + 'a {
+        self.own_pointers().iter().map(|pointer| (pointer.frame as usize, Address(pointer.address)))
+    }
+
+    /// Its ancestors, parent first.
+    pub fn ancestors(self) -> &'a [Ancestor] {
+        let all = &self.table.ancestors;
+        all.binary_search_by_key(&self.index, |(row, _)| *row as usize)
+            .map_or(&[], |found| &all[found].1)
+    }
+
+    /// Its block of traceback text, cleaned, if [`Reader::keep_text`](crate::Reader::keep_text)
+    /// was on and the input had one.
+    pub fn text(self) -> Option<&'a str> {
+        self.table.texts.get(self.index).map(|text| &**text).filter(|text| !text.is_empty())
+    }
+
+    fn own_pointers(self) -> &'a [Pointer] {
+        let all = &self.table.pointers;
+        let rest = &all[all.partition_point(|pointer| (pointer.row as usize) < self.index)..];
+        &rest[..rest.iter().take_while(|pointer| pointer.row as usize == self.index).count()]
+    }
+}
+
+impl fmt::Debug for Goroutine<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Goroutine")
+            .field("id", &self.id())
+            .field("count", &self.count())
+            .field("wait_minutes", &self.wait_minutes())
+            .field("trace", self.trace())
+            .finish_non_exhaustive()
+    }
+}

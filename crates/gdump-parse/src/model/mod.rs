@@ -1,0 +1,50 @@
+//! What an input holds, free of the text it came in.
+//!
+//! Frames and traces are stored once and shared. A goroutine is a row of a few integers.
+
+mod crash;
+mod dump;
+mod frame;
+mod goroutine;
+mod race;
+mod time;
+mod trace;
+mod wait;
+mod warning;
+
+pub use crash::{Crash, CrashKind};
+pub use dump::{Dump, Format, Producer};
+pub(crate) use dump::{Pointer, Row, Table, Who};
+pub use frame::Frame;
+pub(crate) use frame::FrameKind;
+pub use goroutine::{Address, Ancestor, Goroutine, GoroutineId, Labels};
+pub use race::{Race, RaceAccess};
+pub use time::Timestamp;
+pub use trace::{Elision, Trace};
+pub(crate) use trace::{Status, TraceParts};
+pub use wait::WaitClass;
+pub(crate) use wait::{is_object_frame, state_from_frames};
+pub use warning::{Position, Warning, WarningKind};
+
+/// Everything read from one input.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Contents {
+    /// The dumps, in input order.
+    pub dumps: Vec<Dump>,
+    /// The distinct data races, in input order.
+    pub races: Vec<Race>,
+    /// What was cut, damaged or unreadable.
+    pub warnings: Vec<Warning>,
+}
+
+impl Contents {
+    /// Adds what another input held.
+    pub fn append(&mut self, mut other: Self) {
+        self.dumps.append(&mut other.dumps);
+        self.warnings.append(&mut other.warnings);
+        if !other.races.is_empty() {
+            self.races = Race::collapse(self.races.drain(..).chain(other.races));
+        }
+    }
+}

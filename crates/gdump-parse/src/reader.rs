@@ -1,0 +1,146 @@
+//! The way in: from bytes, a file or any `Read` to [`Contents`].
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use crate::blocks::Blocks;
+use crate::decode::{Decoded, decode};
+use crate::format::{Scanner, Settings, profile_proto};
+use crate::{Contents, Limits, Position, ReadError, assemble, pipeline};
+
+/// Small enough to stay in a core's cache between being read and being scanned.
+const BLOCK_BYTES: usize = 256 << 10;
+
+/// Reads dumps from bytes in memory, with the default settings.
+///
+/// # Errors
+///
+/// If the bytes hold no dump and no race report, or pass a limit.
+pub fn parse(bytes: impl AsRef<[u8]>) -> Result<Contents, ReadError> {
+    Reader::new().read("input", bytes.as_ref())
+}
+
+/// Reads the dumps in a file, with the default settings.
+///
+/// # Errors
+///
+/// If the file cannot be read, holds no dump and no race report, or passes a limit.
+pub fn parse_file(path: impl AsRef<Path>) -> Result<Contents, ReadError> {
+    let path = path.as_ref();
+    let file =
+        File::open(path).map_err(|source| ReadError::Io { source, position: Position::START })?;
+    Reader::new().read(&path.to_string_lossy(), file)
+}
+
+/// Reads dumps from any input. Format, gzip, UTF-16 and wrapping are told from the content.
+///
+/// A reader remembers the frames that it has seen, so reusing one for dumps of the same program is
+/// faster. It never changes the result.
+///
+/// ```
+/// let text = "goroutine 1 [sleep]:\nmain.main()\n\t/src/main.go:9 +0x1d\n";
+/// let contents = gdump_parse::Reader::new().threads(1).read("demo", text.as_bytes())?;
+/// assert_eq!(contents.dumps[0].goroutine_count(), 1);
+/// # Ok::<(), gdump_parse::ReadError>(())
+/// ```
+pub struct Reader {
+    settings: Settings,
+    threads: Option<NonZeroUsize>,
+    block_bytes: usize,
+    scanner: Scanner,
+}
+
+impl Reader {
+    /// A reader with the default limits that uses every core.
+    pub fn new() -> Self {
+        let settings =
+            Settings { limits: Limits::default(), keep_text: false, pristine_only: false };
+        Self { settings, threads: None, block_bytes: BLOCK_BYTES, scanner: Scanner::default() }
+    }
+
+    /// Uses at most this many threads, the caller's included: 1 starts none, and 0 means one a core.
+    /// The result is the same for any number.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = NonZeroUsize::new(threads);
+        self
+    }
+
+    /// Replaces the limits.
+    #[must_use]
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.settings.limits = limits;
+        self
+    }
+
+    /// Keeps each goroutine's [text](crate::Goroutine::text), at the cost of as much memory.
+    #[must_use]
+    pub fn keep_text(mut self, keep: bool) -> Self {
+        self.settings.keep_text = keep;
+        self
+    }
+
+    /// Reads in blocks of about this many bytes. The default suits a core's cache.
+    #[must_use]
+    pub fn block_size(mut self, bytes: usize) -> Self {
+        self.block_bytes = bytes.clamp(1, 64 << 20);
+        self
+    }
+
+    /// Reads `input` to its end. `source` names it in dumps and warnings.
+    ///
+    /// # Errors
+    ///
+    /// If no result is possible. A cut or damaged dump is a [`Warning`](crate::Warning) instead.
+    pub fn read(&mut self, source: &str, input: impl Read) -> Result<Contents, ReadError> {
+        self.read_boxed(source, Box::new(input))
+    }
+
+    fn read_boxed(
+        &mut self,
+        source: &str,
+        input: Box<dyn Read + '_>,
+    ) -> Result<Contents, ReadError> {
+        let limits = self.settings.limits;
+        match decode(input, &limits)? {
+            Decoded::Protobuf(message) => {
+                Ok(assemble::profile(source, profile_proto::decode(&message, &limits)?))
+            }
+            Decoded::Text(text) => {
+                let threads = || {
+                    self.threads
+                        .or_else(|| std::thread::available_parallelism().ok())
+                        .map_or(1, NonZeroUsize::get)
+                };
+                self.scanner.start_input();
+                let blocks = Blocks::new(text, limits, self.block_bytes);
+                let result =
+                    pipeline::run(source, blocks, &mut self.scanner, self.settings, threads);
+                if matches!(result, Err(ReadError::OverLimit { .. })) {
+                    // It must not remember the frame that was over the limit as a good one.
+                    self.scanner = Scanner::default();
+                }
+                result
+            }
+        }
+    }
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader")
+            .field("limits", &self.settings.limits)
+            .field("keep_text", &self.settings.keep_text)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,163 @@
+//! Restores the lines of a dump whose whitespace was collapsed.
+//!
+//! Each word is tried as the start of a line of some format. Words that start none are other text,
+//! such as the prefixes of a log that was flattened afterwards.
+
+use std::ops::Range;
+
+use memchr::{memchr3, memrchr};
+
+use super::anchor;
+use crate::format::location::{is_source_file, line_and_offsets};
+use crate::format::tokens::{Parsed, label_pairs};
+use crate::format::traceback::{header, line};
+use crate::format::{crash, delve, profile_text, race};
+
+/// Other text is passed on in lines of about this length, so that distance still counts.
+const OTHER_TEXT_BYTES: usize = 400;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// Opens something, so the text before it may be a heading or a time stamp.
+    Opening,
+    Call,
+    Location,
+    Detail,
+}
+
+/// Calls `emit` with the range of each line, and for an opening the other text just before it.
+pub(super) fn reflow(text: &[u8], mut emit: impl FnMut(Range<usize>, Option<&[u8]>)) {
+    let (mut at, mut other_start) = (0, 0);
+    let mut previous = Kind::Opening;
+    let mut other_is_heading = false;
+
+    while at < text.len() {
+        let rest = &text[at..];
+        if matches!(rest[0], b' ' | b'\t' | b'\r') {
+            other_start += usize::from(other_start == at);
+            at += 1;
+            continue;
+        }
+        let word = &rest[..memchr3(b' ', b'\t', b'\r', rest).unwrap_or(rest.len())];
+        let Some((length, kind)) = line_at(rest, word) else {
+            let starts_heading = is_heading(rest);
+            if at > other_start && (starts_heading || at - other_start > OTHER_TEXT_BYTES) {
+                emit(other_start..at, None);
+                other_start = at;
+            }
+            other_is_heading |= starts_heading;
+            at += word.len();
+            continue;
+        };
+
+        let mut start = at;
+        if other_start < at {
+            let follows_call = kind == Kind::Location && previous == Kind::Call;
+            if follows_call && let Some(root) = path_start(&text[other_start..at], word) {
+                start = other_start + root;
+            } else if other_is_heading || !(follows_call || kind == Kind::Call) {
+                emit(other_start..at, None);
+            }
+        }
+        let before = &text[other_start.max(start.saturating_sub(100))..start];
+        emit(start..at + length, (kind == Kind::Opening).then_some(before));
+        at += length;
+        (other_start, previous, other_is_heading) = (at, kind, false);
+    }
+    if other_start < text.len() {
+        emit(other_start..text.len(), None);
+    }
+}
+
+/// Whether free text that must start a line starts here.
+fn is_heading(text: &[u8]) -> bool {
+    const HEADINGS: [&[u8]; 4] = [b"[signal ", b"PC=0x", b"running tests:", b"signal arrived "];
+    crash::kind(text).is_some()
+        || HEADINGS.iter().any(|heading| text.starts_with(heading))
+        || delve::header(text).is_ok()
+}
+
+/// Where a path with spaces starts, among the words between a call and the path's last word.
+fn path_start(words: &[u8], last_word: &[u8]) -> Option<usize> {
+    let is_root =
+        |text: &[u8]| matches!(text, [b'/', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/', ..]);
+    let starts = (0..words.len()).filter(|&at| at == 0 || words[at - 1] == b' ');
+    starts.rev().find(|&at| is_root(&words[at..])).filter(|_| !is_root(last_word))
+}
+
+/// The length and kind of the line that starts with `word`, the first word of `text`.
+#[inline]
+fn line_at(text: &[u8], word: &[u8]) -> Option<(usize, Kind)> {
+    if word.last()?.is_ascii_digit()
+        && let Some(length) = location_length(text, word)
+    {
+        return Some((length, Kind::Location));
+    }
+    call_length(text, word).map(|length| (length, Kind::Call)).or_else(|| keyword_line(text, word))
+}
+
+#[inline]
+fn location_length(text: &[u8], word: &[u8]) -> Option<usize> {
+    let digits = word.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let file = word[..word.len() - digits].strip_suffix(b":")?;
+    let (rest, (_, has_offset)) = line_and_offsets(&text[file.len()..]).ok()?;
+    (has_offset || is_source_file(file)).then_some(text.len() - rest.len())
+}
+
+#[inline]
+fn call_length(text: &[u8], word: &[u8]) -> Option<usize> {
+    let open = memrchr(b'(', word).filter(|&open| open > 0 && word[open - 1] != b'.')?;
+    let (rest, _) = line::argument_text(&text[open + 1..]).ok()?;
+    rest.starts_with(b")").then_some(text.len() - rest.len() + 1)
+}
+
+fn keyword_line(text: &[u8], word: &[u8]) -> Option<(usize, Kind)> {
+    fn length<T>(text: &[u8], parsed: Parsed<'_, T>) -> Option<usize> {
+        parsed.ok().map(|(rest, _)| text.len() - rest.len())
+    }
+    let literal = |line: &str| text.starts_with(line.as_bytes()).then_some(line.len());
+    let opening = |length: Option<usize>| length.map(|length| (length, Kind::Opening));
+    let detail = |length: Option<usize>| length.map(|length| (length, Kind::Detail));
+
+    match word {
+        b"goroutine" | b"goroutineleak" => opening(
+            anchor::header_length(text).or_else(|| length(text, profile_text::heading(text))),
+        )
+        .or_else(|| detail(length(text, line::marker(text)))),
+        b"created" => Some((length(text, line::creator(text))?, Kind::Call)),
+        b"Goroutine" | b"[Goroutine" => opening(length(text, header::goleak(text)))
+            .or_else(|| detail(length(text, race::section(text)))),
+        b"Read" | b"Write" | b"Previous" | b"Atomic" | b"Heap" | b"Global" => {
+            detail(length(text, race::section(text)))
+        }
+        b"WARNING:" => opening(literal(race::HEADING)),
+        b"runtime" => opening(literal("runtime stack:")),
+        b"Spec" => opening(literal("Spec Goroutine")),
+        b"-----" => opening(Some(word.len())),
+        b"(truncated)" => detail(Some(word.len())),
+        b"Labels:" => detail(length(text, label_pairs(text.get(word.len() + 1..)?))),
+        b"at" => detail(with_location(text, word.len())),
+        b"#" | b"labels:" if profile_text::labels_line(text).is_ok() => {
+            detail(length(text, profile_text::labels_line(text)))
+        }
+        b"#" | [b'0', b'x', ..] => {
+            let symbol_end = length(text, profile_text::frame_start(text))?;
+            detail(with_location(text, symbol_end).filter(|_| text[..symbol_end].contains(&b'+')))
+        }
+        [b'0'..=b'9', ..] => opening(length(text, profile_text::record_line(text))).or_else(|| {
+            let start = length(text, delve::frame_start(text))?;
+            detail(Some(start + memchr::memchr(b' ', &text[start..]).unwrap_or(text.len() - start)))
+        }),
+        [b'p', b'c', b'=', ..] => detail(length(text, line::program_counter(text))),
+        [b'=', ..] => detail(literal(race::RULE)),
+        [b'.' | b'[' | b'n', ..] => detail(length(text, line::marker(text))),
+        _ => None,
+    }
+}
+
+/// The length of `text[..start]` together with the location that follows it.
+fn with_location(text: &[u8], start: usize) -> Option<usize> {
+    let rest = text[start..].trim_ascii_start();
+    let word = &rest[..memchr3(b' ', b'\t', b'\r', rest).unwrap_or(rest.len())];
+    Some(text.len() - rest.len() + location_length(rest, word)?)
+}

@@ -1,0 +1,135 @@
+//! One learnt wrapping: how to split a line into its payload and the name of its stream.
+
+use std::ops::Range;
+
+use super::cell::Cell;
+use super::field::Field;
+use super::prefix::{Prefix, is_counter};
+use super::{anchor, escapes};
+
+#[derive(Debug, Clone)]
+pub(super) enum Shape {
+    Prefix(Prefix),
+    Field(Field),
+    Cell(Cell),
+    /// HTML or XML. The whole line is payload.
+    Markup,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Escape {
+    #[default]
+    None,
+    Backslashes,
+    DoubledQuotes,
+    Markup,
+}
+
+impl Escape {
+    pub fn undo(self, text: &[u8], out: &mut Vec<u8>) {
+        match self {
+            Self::None => out.extend_from_slice(text),
+            Self::Backslashes => escapes::backslashes(text, out),
+            Self::DoubledQuotes => escapes::replace(text, b"\"\"", b'"', out),
+            Self::Markup => escapes::markup(text, out),
+        }
+    }
+}
+
+/// A line, taken apart.
+#[derive(Debug, Default)]
+pub(super) struct Parts {
+    pub payload: Range<usize>,
+    pub escape: Escape,
+    /// Whether a line break follows the payload.
+    pub ends_line: bool,
+    /// The other words or fields, some of which may name the stream.
+    pub fields: Vec<Range<usize>>,
+}
+
+impl Parts {
+    pub fn field<'a>(&self, index: usize, text: &'a [u8]) -> &'a [u8] {
+        self.fields.get(index).map_or(b"", |range| &text[range.clone()])
+    }
+}
+
+impl Shape {
+    /// Takes the line apart, if it has this shape.
+    pub fn split(&self, text: &[u8], parts: &mut Parts) -> Option<()> {
+        parts.fields.clear();
+        parts.ends_line = true;
+        match self {
+            Self::Prefix(prefix) => return prefix.split(text, parts),
+            Self::Field(field) => field.split(text, parts)?,
+            Self::Cell(cell) => cell.split(text, parts)?,
+            Self::Markup => (parts.payload, parts.escape) = (0..text.len(), Escape::Markup),
+        }
+        // A record with a dump in another of its fields needs a shape of its own.
+        let outside = [&text[..parts.payload.start], &text[parts.payload.end..]];
+        outside.iter().all(|text| anchor::find(text).is_none()).then_some(())
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Wrapper {
+    pub shape: Shape,
+    /// Which of the fields name the stream.
+    pub naming_fields: Vec<usize>,
+}
+
+impl Wrapper {
+    /// Writes the name of the stream that a split line belongs to.
+    pub fn stream_name(&self, text: &[u8], parts: &Parts, name: &mut Vec<u8>) {
+        name.clear();
+        for &index in &self.naming_fields {
+            name.extend_from_slice(parts.field(index, text));
+            name.push(0);
+        }
+    }
+
+    /// Remembers a line's prefix, if lines that start alike can be split with no further look.
+    pub fn remember(&self, text: &[u8], parts: &Parts, memo: &mut PrefixMemo) -> bool {
+        if !matches!(&self.shape, Shape::Prefix(prefix) if !prefix.has_suffix())
+            || parts.payload.is_empty()
+        {
+            return false;
+        }
+        let prefix = &text[..parts.payload.start];
+        memo.bytes.clear();
+        memo.bytes.extend_from_slice(prefix);
+        memo.mask.clear();
+        memo.mask.resize(prefix.len(), 0xff);
+        for (index, word) in parts.fields.iter().enumerate() {
+            if !self.naming_fields.contains(&index) && is_counter(&text[word.clone()]) {
+                // Digits differ only in their low four bits.
+                word.clone()
+                    .filter(|&at| text[at].is_ascii_digit())
+                    .for_each(|at| memo.mask[at] = 0xf0);
+            }
+        }
+        memo.ends_line = parts.ends_line;
+        true
+    }
+}
+
+/// A recent prefix. The next is usually the same but for the digits of its time stamp.
+#[derive(Debug, Default)]
+pub(super) struct PrefixMemo {
+    bytes: Vec<u8>,
+    mask: Vec<u8>,
+    pub ends_line: bool,
+}
+
+impl PrefixMemo {
+    /// The length of the prefix, if the line starts with its like.
+    #[inline]
+    pub fn matches(&self, text: &[u8]) -> Option<usize> {
+        let head = text.get(..self.bytes.len())?;
+        let difference = head
+            .iter()
+            .zip(&self.bytes)
+            .zip(&self.mask)
+            .fold(0, |sum, ((a, b), mask)| sum | ((a ^ b) & mask));
+        (difference == 0).then_some(head.len())
+    }
+}
