@@ -72,6 +72,9 @@ pub(super) struct Builder {
     traces: HashMap<u64, u32>,
     rows_per_trace: Vec<u32>,
     labels: HashMap<Labels, u32>,
+    /// The rows with no frames among the first `rows_searched`, for [`Self::merge`].
+    stackless: HashMap<GoroutineId, usize>,
+    rows_searched: usize,
 }
 
 impl Builder {
@@ -82,6 +85,8 @@ impl Builder {
             traces: HashMap::default(),
             rows_per_trace: Vec::new(),
             labels: HashMap::default(),
+            stackless: HashMap::default(),
+            rows_searched: 0,
         }
     }
 
@@ -162,11 +167,13 @@ impl Builder {
         let trace = rows.trace().clone();
         let text = rows.table.texts.get_mut(rows.next).map(std::mem::take);
         rows.advance();
-        let stackless = self
-            .dump
-            .goroutines()
-            .position(|g| g.id() == Some(id) && g.trace().frames().is_empty());
-        if let Some(index) = stackless {
+        let unsearched = (self.rows_searched..).map_while(|index| self.dump.goroutine(index));
+        let stackless = unsearched.filter(|goroutine| goroutine.trace().frames().is_empty());
+        self.stackless.extend(stackless.filter_map(|g| Some((g.id()?, g.index()))));
+        self.rows_searched = self.dump.table.rows.len();
+        if !trace.frames().is_empty()
+            && let Some(index) = self.stackless.remove(&id)
+        {
             self.dump.table.rows[index].trace = self.trace_index(&trace);
             if let Some(text) = text {
                 self.dump.table.texts[index] = text;

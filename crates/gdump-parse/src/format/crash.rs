@@ -13,6 +13,8 @@ use crate::model::{Crash, CrashKind};
 /// The goroutines follow their heading at once. Panic values and runtime diagnostics can be long,
 /// but past this many lines the heading was only a line in a log.
 const MAX_HEADING_LINES: usize = 200;
+/// Nor does a chain of panics grow this long. The bound keeps a log of nothing else quick to read.
+const MAX_CHAINED_HEADINGS: usize = 16;
 const MAX_KEPT_LINES: usize = 40;
 const MAX_KEPT_BYTES: usize = 4096;
 
@@ -48,6 +50,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
     let mut crash = Crash { kind: kind(heading)?, message: keep(heading), details: Vec::new() };
 
     let after_heading = *cursor;
+    let mut chained = 0;
     for _ in 0..MAX_HEADING_LINES {
         let mut ahead = *cursor;
         let Some(untrimmed) = ahead.next_untrimmed() else {
@@ -59,7 +62,8 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
             crash.kind == CrashKind::Panic && untrimmed.starts_with(b"\t") && first == heading;
         match opening(line) {
             _ if in_value => {}
-            None | Some(Opening::Crash) => {}
+            None => {}
+            Some(Opening::Crash) if chained < MAX_CHAINED_HEADINGS => chained += 1,
             Some(Opening::Goroutine { .. } | Opening::RuntimeStack) => {
                 return Some(Event::Crash(crash));
             }

@@ -4,20 +4,17 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_while_m_n};
 use nom::character::complete::{char, digit1, space1, u64};
-use nom::combinator::{opt, rest};
+use nom::combinator::opt;
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::cursor::Cursor;
 use super::interner::Interner;
 use super::location::location;
-use super::opening::opening;
+use super::section::SectionLines;
 use super::tokens::{Parsed, hex, label_pairs};
 use crate::model::{
     Elision, Frame, FrameKind, Labels, Status, Trace, TraceParts, state_from_frames,
 };
-
-/// How many lines of other text can stand between two frames.
-const MAX_FOREIGN_LINES: usize = 50;
 
 /// `* Goroutine 7 - User: `.
 pub(crate) fn header(input: &[u8]) -> Parsed<'_, u64> {
@@ -34,26 +31,31 @@ pub(crate) fn whole_header(input: &[u8]) -> Parsed<'_, u64> {
     terminated(header, opt((place, thread, reason))).parse(input)
 }
 
-/// `3  0x000000000044ead5 in `, before a function.
-pub(crate) fn frame_start(input: &[u8]) -> Parsed<'_, ()> {
-    (digit1, space1, hex, tag(" in ")).map(drop).parse(input)
+/// `3  0x000000000044ead5 in `, before a function, as the frame's number.
+pub(crate) fn frame_start(input: &[u8]) -> Parsed<'_, u64> {
+    terminated(u64, (space1, hex, tag(" in "))).parse(input)
+}
+
+pub(super) struct Entry {
+    pub trace: Trace,
+    pub labels: Option<Labels>,
+    pub damaged: bool,
 }
 
 /// Reads the goroutine at the cursor.
-pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> (Trace, Option<Labels>) {
+pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Entry {
     let heading = cursor.next_line().unwrap_or_default();
     let mut frames = Vec::new();
     let (mut labels, mut elided, mut function) = (None, None, None);
-    let mut foreign_lines = 0;
+    let mut damaged = false;
 
-    while foreign_lines < MAX_FOREIGN_LINES {
-        let mut ahead = *cursor;
-        let Some(line) = ahead.next_line().filter(|line| opening(line).is_none()) else { break };
-        *cursor = ahead;
-        if let Ok((_, name)) = preceded(frame_start, rest).parse(line) {
+    let mut lines = SectionLines::new(cursor);
+    while let Some(line) = lines.next_line() {
+        if let Ok((name, number)) = frame_start(line) {
+            damaged |= number != (frames.len() + usize::from(function.is_some())) as u64;
             let unplaced = function.replace(name);
             frames.extend(unplaced.map(|name| interner.frame(name, None, None, FrameKind::Go)));
-            foreign_lines = 0;
+            lines.note_frame();
         } else if let Some((place, _)) = line.strip_prefix(b"at ").and_then(location) {
             let (file, line) = (Some(place.file), Some(place.line));
             frames.extend(
@@ -63,18 +65,19 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> (Trace, 
             labels = found;
         } else if line == b"(truncated)" {
             elided = Some(Elision { after: frames.len(), count: None });
-        } else {
-            foreign_lines += 1;
         }
     }
     frames.extend(function.map(|name| interner.frame(name, None, None, FrameKind::Go)));
+
+    damaged |= frames.iter().any(|frame| frame.file().is_none());
 
     let state = state(&frames).map(Into::into);
     if frames.is_empty() {
         frames.extend(heading_frame(heading, interner));
     }
     let status = Status { state, ..Status::default() };
-    (Trace::new(TraceParts { status, frames: frames.into(), elided, created_by: None }), labels)
+    let trace = Trace::new(TraceParts { status, frames: frames.into(), elided, created_by: None });
+    Entry { trace, labels, damaged }
 }
 
 /// Delve's own wait reasons are often those of another Go version, so the frames decide.

@@ -46,8 +46,11 @@ pub(crate) fn location(line: &[u8]) -> Option<(Location<'_>, &[u8])> {
         let (rest, (line, has_offset)) = line_and_offsets(&line[colon..]).ok()?;
         // Generated code names any file it likes, but then the offset vouches for the line.
         let vouched = has_offset && rest.is_empty() && !file.is_empty();
-        let ends_cleanly =
-            matches!(rest, [] | [b' ' | b'\t' | b'"' | b'\'' | b'<' | b']' | b'`' | b'\\', ..]);
+        let ends_cleanly = has_offset
+            || matches!(
+                rest,
+                [] | [b' ' | b'\t' | b'"' | b'\'' | b'<' | b'{' | b']' | b'`' | b'\\', ..]
+            );
         let is_log_prefix = !has_offset && rest.starts_with(b"] ");
         (((is_source_file(file) && ends_cleanly && !is_log_prefix) || vouched) && is_path(file))
             .then_some((Location { file, line, has_offset }, rest))

@@ -11,6 +11,7 @@ pub(crate) mod profile_proto;
 pub(crate) mod profile_text;
 pub(crate) mod race;
 mod scanner;
+mod section;
 pub(crate) mod tokens;
 pub(crate) mod traceback;
 

@@ -12,12 +12,9 @@ use nom::sequence::{delimited, preceded, terminated};
 use super::cursor::Cursor;
 use super::interner::Interner;
 use super::location::location;
-use super::opening::opening;
+use super::section::SectionLines;
 use super::tokens::{Parsed, braced_labels, hex};
 use crate::model::{Frame, FrameKind, Labels, Trace, state_from_frames};
-
-/// How many lines of other text can stand between two frames.
-const MAX_FOREIGN_LINES: usize = 50;
 
 /// Goroutines with the same stack and labels.
 #[derive(Debug)]
@@ -76,18 +73,15 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<R
         innermost_pc,
         hidden: None,
     };
-    let mut foreign_lines = 0;
+    let mut outermost_pc = None;
 
-    while foreign_lines < MAX_FOREIGN_LINES {
-        let mut ahead = *cursor;
-        let Some(line) = ahead.next_line().filter(|line| opening(line).is_none()) else { break };
-        *cursor = ahead;
+    let mut lines = SectionLines::new(cursor);
+    while let Some(line) = lines.next_line() {
         if let Ok((_, labels)) = labels_line(line) {
             record.labels = labels;
         } else if let Ok((rest, (pc, symbol))) = frame_start(line) {
             let place = location(rest.trim_ascii()).map(|(place, _)| place);
             if place.is_none() && !line.starts_with(b"#") {
-                foreign_lines += 1;
                 continue;
             }
             if record.frames.is_empty() {
@@ -98,11 +92,16 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<R
             record.damaged |= symbol.is_some() && place.is_none();
             let (file, line) = (place.map(|p| p.file), place.map(|p| p.line));
             record.frames.push(interner.frame(name, file, line, FrameKind::Go));
-            foreign_lines = 0;
-        } else {
-            foreign_lines += 1;
+            outermost_pc = Some(pc.wrapping_add(1));
+            lines.note_frame();
         }
     }
+    // Of the outer addresses only the last, in `runtime.goexit`, has no line of its own.
+    let unprinted = match outermost_pc {
+        Some(pc) => pcs.iter().rev().position(|&listed| listed == pc).unwrap_or(0),
+        None => pcs.len(),
+    };
+    record.damaged |= unprinted > 1;
     Some(record)
 }
 

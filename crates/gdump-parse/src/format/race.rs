@@ -10,16 +10,13 @@ use nom::sequence::{delimited, preceded};
 use super::batch::Event;
 use super::cursor::Cursor;
 use super::interner::Interner;
-use super::opening::opening;
+use super::section::SectionLines;
 use super::tokens::{Parsed, hex, lossy};
 use super::traceback::line::{self, Line};
 use crate::model::{FrameKind, RaceAccess};
 
 pub(crate) const HEADING: &str = "WARNING: DATA RACE";
 pub(crate) const RULE: &str = "==================";
-
-/// How many lines of other text a report can run on through, if its closing rule is lost.
-const MAX_FOREIGN_LINES: usize = 50;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Section<'a> {
@@ -70,14 +67,12 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Event {
     let mut accesses: Vec<RaceAccess> = Vec::new();
     let mut current = Section::Other;
     let mut function = None;
-    let mut foreign_lines = 0;
-    let mut closed = false;
+    let (mut closed, mut damaged) = (false, false);
+    let mut unrestored = 0;
 
     cursor.next_line();
-    while !closed && foreign_lines < MAX_FOREIGN_LINES {
-        let mut ahead = *cursor;
-        let Some(text) = ahead.next_line().filter(|text| opening(text).is_none()) else { break };
-        *cursor = ahead;
+    let mut lines = SectionLines::new(cursor);
+    while !closed && let Some(text) = lines.next_line() {
         closed = text.starts_with(RULE.as_bytes());
 
         if let Ok((_, next)) = section(text) {
@@ -91,12 +86,18 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Event {
                 });
             }
             current = next;
+            lines.note_frame();
             continue;
         }
         match line::classify(text) {
-            Line::Call { function: name, .. } => function = Some(name),
-            Line::Location(place, _) => {
-                let Some(name) = function.take() else { continue };
+            Line::Call { function: name, arguments: b"" } => {
+                damaged |= function.replace(name).is_some();
+            }
+            Line::Location(place, length) if place.has_offset || length == text.len() => {
+                let Some(name) = function.take() else {
+                    damaged |= place.has_offset;
+                    continue;
+                };
                 let frame = interner.frame(name, Some(place.file), Some(place.line), FrameKind::Go);
                 let stack = match current {
                     Section::Access { .. } => accesses.last_mut().map(|access| &mut access.frames),
@@ -110,12 +111,17 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Event {
                 if let Some(stack) = stack {
                     stack.push(frame);
                 }
-                foreign_lines = 0;
+                lines.note_frame();
             }
-            _ => foreign_lines += 1,
+            _ => unrestored += usize::from(text == b"[failed to restore the stack]"),
         }
     }
     // A paste often stops after the last stack, before the closing rule.
     let has_creations = accesses.iter().all(|a| a.goroutine.is_none() || !a.created_at.is_empty());
-    Event::Race { complete: accesses.len() >= 2 && (closed || has_creations), accesses }
+    let stackless = accesses.iter().filter(|access| access.frames.is_empty()).count();
+    let is_intact = !damaged && function.is_none() && stackless <= unrestored;
+    Event::Race {
+        complete: is_intact && accesses.len() >= 2 && (closed || has_creations),
+        accesses,
+    }
 }

@@ -174,7 +174,7 @@ impl Scanner {
         settings: Settings,
     ) {
         let spot = cursor.spot();
-        let (trace, labels) = delve::read(cursor, &mut self.interner);
+        let delve::Entry { trace, labels, damaged } = delve::read(cursor, &mut self.interner);
         let Some(id) = GoroutineId::new(id) else { return };
         if trace.frames().len() as u64 > settings.limits.stack_frames {
             return batch.notice(spot, Event::OverLimit(Limit::StackFrames));
@@ -191,6 +191,9 @@ impl Scanner {
         table.traces.push(trace);
         table.texts.extend(settings.keep_text.then(Box::default));
         batch.spots.push(spot);
+        if damaged {
+            batch.notice(spot, Event::Damaged);
+        }
     }
 }
 
@@ -206,7 +209,10 @@ fn note_caption(line: Option<&[u8]>, spot: Spot, batch: &mut Batch) {
 fn note_stray(line: &[u8], spot: Spot, is_last: bool, batch: &mut Batch) {
     let after_word = line.strip_prefix(b"goroutine ").filter(|rest| {
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        digits > 0 && (b" [".starts_with(&rest[digits..]) || rest[digits..].starts_with(b" gp="))
+        digits > 0
+            && (b" [".starts_with(&rest[digits..])
+                || b" gp".starts_with(&rest[digits..])
+                || rest[digits..].starts_with(b" gp="))
     });
     if after_word.is_some() || (is_last && b"goroutine".starts_with(line)) {
         batch.notice(spot, Event::HeaderStub);

@@ -7,6 +7,7 @@ use crate::Position;
 
 /// Enough to see a wrapping repeat, and to reach back to a crash's heading.
 const MAX_LINES: usize = 200;
+const RATIONED_LINES: usize = 8;
 const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Clone)]
@@ -59,12 +60,18 @@ pub(super) struct Backlog {
     lines: VecDeque<HeldLine>,
     bytes: usize,
     spare: Option<HeldLine>,
+    /// Whether [`Self::texts`] gives only the first few lines.
+    pub is_rationed: bool,
 }
 
 impl Backlog {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
     }
 
     pub fn is_full(&self) -> bool {
@@ -98,6 +105,7 @@ impl Backlog {
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        self.lines.iter().map(|held| &held.text[..])
+        let count = if self.is_rationed { RATIONED_LINES } else { usize::MAX };
+        self.lines.iter().take(count).map(|held| &held.text[..])
     }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use memchr::memchr;
 
-use super::wrapper::{Escape, Parts};
+use super::escapes::Escape;
+use super::wrapper::Parts;
 
 #[derive(Debug, Clone)]
 pub(super) struct Cell {
@@ -51,8 +52,11 @@ impl Cell {
             let fills_cell = column > 0 && cell.start == anchor.start && delimiter != b'\t';
             let is_open = text[cell.start] == b'"' && !is_quoted(text);
             let is_last = !text[anchor.end.max(cell.end)..].contains(&delimiter);
-            (!is_open && (fills_cell || is_quoted(text) || near.clone().any(is_quoted)))
-                .then_some(Self { delimiter, column, is_last })
+            // Any text can have a line that starts with a quoted word.
+            let may_be_row = column > 0 || cell.end == anchor.end;
+            (!is_open
+                && (fills_cell || is_quoted(text) || (may_be_row && near.clone().any(is_quoted))))
+            .then_some(Self { delimiter, column, is_last })
         })
     }
 

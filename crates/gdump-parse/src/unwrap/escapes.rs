@@ -2,6 +2,34 @@
 
 use memchr::{memchr2, memmem};
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Escape {
+    #[default]
+    None,
+    Backslashes,
+    DoubledQuotes,
+    Markup,
+    Markdown,
+    /// As in a URL.
+    Percent,
+    /// The same with `+` for a space.
+    Form,
+}
+
+impl Escape {
+    pub fn undo(self, text: &[u8], out: &mut Vec<u8>) {
+        match self {
+            Self::None => out.extend_from_slice(text),
+            Self::Backslashes => backslashes(text, out),
+            Self::DoubledQuotes => replace(text, b"\"\"", b'"', out),
+            Self::Markup => markup(text, out),
+            Self::Markdown => markdown(text, out),
+            Self::Percent => percent(text, b'+', out),
+            Self::Form => percent(text, b' ', out),
+        }
+    }
+}
+
 /// Undoes the backslash escapes of JSON, logfmt, Go and Python strings.
 ///
 /// An unescaped quote is the edge of a string, and becomes a line break. So the strings of a whole
@@ -54,6 +82,39 @@ fn push_char(c: char, out: &mut Vec<u8>) {
     out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
 }
 
+/// Drops the backslash before punctuation.
+fn markdown(mut text: &[u8], out: &mut Vec<u8>) {
+    while let Some(at) = memchr::memchr(b'\\', text) {
+        let is_escape = text.get(at + 1).is_some_and(|byte| b"\\[]()*_{}<>#+-.!|~`".contains(byte));
+        let kept = at + usize::from(is_escape);
+        out.extend_from_slice(&text[..at]);
+        out.push(text[kept]);
+        text = &text[kept + 1..];
+    }
+    out.extend_from_slice(text);
+}
+
+/// Whether the text holds a Go name as Markdown would escape it.
+pub(super) fn has_markdown(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'\\', text).any(|at| {
+        (text[..at].ends_with(b".(") && text[at + 1..].starts_with(b"*"))
+            || (text[..at].ends_with(b"runtime") && text[at + 1..].starts_with(b"_"))
+    })
+}
+
+fn percent(mut text: &[u8], plus: u8, out: &mut Vec<u8>) {
+    while let Some(at) = memchr2(b'%', b'+', text) {
+        out.extend_from_slice(&text[..at]);
+        let (length, byte) = match text[at] {
+            b'+' => (1, plus),
+            _ => hex(&text[at + 1..], 2).map_or((1, b'%'), |code| (3, code as u8)),
+        };
+        out.push(byte);
+        text = &text[at + length..];
+    }
+    out.extend_from_slice(text);
+}
+
 /// Replaces each `from` with `to`.
 pub(super) fn replace(text: &[u8], from: &[u8], to: u8, out: &mut Vec<u8>) {
     let mut copied = 0;
@@ -66,7 +127,7 @@ pub(super) fn replace(text: &[u8], from: &[u8], to: u8, out: &mut Vec<u8>) {
 }
 
 /// Turns HTML or XML into its text: entities are decoded, and tags vanish or break the line.
-pub(super) fn markup(mut text: &[u8], out: &mut Vec<u8>) {
+fn markup(mut text: &[u8], out: &mut Vec<u8>) {
     while let Some(at) = memchr2(b'&', b'<', text) {
         out.extend_from_slice(&text[..at]);
         text = &text[at..];

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memmem};
 
-use super::wrapper::{Escape, Parts};
+use super::escapes::Escape;
+use super::wrapper::Parts;
 
 /// More fields than this are not compared to tell streams apart.
 const MAX_OTHER_FIELDS: usize = 16;
@@ -36,7 +37,8 @@ pub(super) fn strings(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn string_from(text: &[u8], start: usize) -> Range<usize> {
+/// The rest of a string that is open at `start`.
+pub(super) fn string_from(text: &[u8], start: usize) -> Range<usize> {
     let mut at = start;
     while let Some(found) = text.get(at..).and_then(|rest| memchr2(b'"', b'\\', rest)) {
         if text[at + found] == b'"' {

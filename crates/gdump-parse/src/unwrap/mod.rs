@@ -13,10 +13,12 @@ mod escapes;
 mod field;
 mod layer;
 mod learn;
+mod naming;
 mod prefix;
 mod reflow;
 mod scrub;
 mod sink;
+mod suffix;
 mod unfold;
 mod wrapper;
 

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::wrapper::{Escape, Parts};
+use super::escapes::Escape;
+use super::suffix::Suffix;
+use super::wrapper::Parts;
 
 /// A prefix, as a number of words and what each looks like.
 #[derive(Debug, Clone)]
@@ -14,9 +16,12 @@ pub(super) struct Prefix {
     glued_runs: Option<usize>,
     /// Whether the last word is a container runtime's `P` (partial) or `F` (full).
     marks_partials: bool,
-    /// How the text after every line starts.
-    suffix: Vec<u8>,
+    /// Where the number of words varies, how the last one ends.
+    terminator: Option<Vec<u8>>,
+    suffix: Option<Suffix>,
     starts_with_tab: bool,
+    /// Whether a line that starts with a tab has no prefix, and belongs with the others all the same.
+    spares_indented: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +40,11 @@ impl Look {
     }
 
     fn admits(self, word: &[u8]) -> bool {
-        if self.is_counter { is_counter(word) } else { self.is_code || !Self::of(word).is_code }
+        if self.is_counter {
+            is_counter(word) || is_hex_id(word)
+        } else {
+            self.is_code || !Self::of(word).is_code
+        }
     }
 }
 
@@ -51,6 +60,12 @@ pub(super) fn is_counter(word: &[u8]) -> bool {
     digits > 0 && letters <= 3 && digits >= 2 * letters
 }
 
+/// Whether a word is like a request id, which can have any share of digits.
+fn is_hex_id(word: &[u8]) -> bool {
+    let value = memchr::memchr(b'=', word).map_or(word, |equals| &word[equals + 1..]);
+    value.len() >= 6 && value.iter().all(|byte| byte.is_ascii_hexdigit() || b"-[]:".contains(byte))
+}
+
 /// The length of a container runtime's `TIME stderr F ` in the text.
 pub(super) fn container_prefix_length(text: &[u8]) -> Option<usize> {
     let head = &text[..text.len().min(256)];
@@ -62,6 +77,14 @@ pub(super) fn container_prefix_length(text: &[u8]) -> Option<usize> {
     })
 }
 
+/// The first word of `prefix`, the first two and so on, each with the blank after it.
+pub(super) fn shorter(prefix: &[u8]) -> impl Iterator<Item = &[u8]> {
+    const MAX_WORDS: usize = 12;
+    std::iter::successors(next_word(prefix, 0), |word| next_word(prefix, word.end))
+        .take(MAX_WORDS)
+        .filter_map(|word| prefix.get(..=word.end))
+}
+
 impl Prefix {
     /// The shape of `prefix`, with `suffix` the text after the dump's line.
     pub fn new(prefix: &[u8], suffix: &[u8]) -> Self {
@@ -71,29 +94,72 @@ impl Prefix {
             words.push(Look::of(&prefix[word.clone()]));
             last = word;
         }
-        let suffix = suffix.trim_ascii_end();
-        let blanks = suffix.len() - suffix.trim_ascii_start().len();
-        let stem = suffix[blanks..]
-            .iter()
-            .take_while(|byte| !byte.is_ascii_digit() && !byte.is_ascii_whitespace())
-            .count();
         Self {
             words,
             glued_runs: (last.end == prefix.len()).then(|| run_ends(&prefix[last]).count()),
             marks_partials: container_prefix_length(prefix) == Some(prefix.len()),
-            suffix: suffix[blanks.saturating_sub(1)..blanks + stem].trim_ascii_end().to_vec(),
-            starts_with_tab: prefix.starts_with(b"\t"),
+            terminator: None,
+            spares_indented: false,
+            suffix: Suffix::new(suffix),
+            starts_with_tab: prefix.starts_with(b"\t") || prefix.is_empty(),
         }
     }
 
+    /// Prefixes that end as `prefix` does, after any number of words.
+    pub fn of_varying_length(&self, prefix: &[u8]) -> impl Iterator<Item = Self> {
+        let last = prefix.trim_ascii_end().rsplit(u8::is_ascii_whitespace).next().unwrap_or(b"");
+        let is_marked =
+            self.glued_runs.is_none() && last.last().is_some_and(u8::is_ascii_punctuation);
+        [last, &last[last.len().saturating_sub(1)..]]
+            .into_iter()
+            .filter(move |_| is_marked)
+            .map(|end| Self { terminator: Some(end.to_vec()), ..self.clone() })
+    }
+
+    pub fn sparing_indented_lines(self) -> Self {
+        Self { spares_indented: true, ..self }
+    }
+
     pub fn has_suffix(&self) -> bool {
-        !self.suffix.is_empty()
+        self.suffix.is_some()
     }
 
     pub fn split(&self, text: &[u8], parts: &mut Parts) -> Option<()> {
         if text.starts_with(b"\t") && !self.starts_with_tab {
-            return None;
+            (parts.payload, parts.escape) = (0..text.len(), Escape::None);
+            return self.spares_indented.then_some(());
         }
+        let end = match &self.terminator {
+            Some(terminator) => self.words_up_to(terminator, text, parts)?,
+            None => self.counted_words(text, parts)?,
+        };
+        let start = if self.glued_runs.is_some() { end } else { text.len().min(end + 1) };
+        let suffix = self.suffix.as_ref().and_then(|suffix| suffix.find(&text[end..]));
+
+        parts.payload = start..suffix.map_or(text.len(), |at| start.max(end + at));
+        parts.escape = Escape::None;
+        let first = next_word(text, parts.payload.end);
+        parts.fields.extend(std::iter::successors(first, |word| next_word(text, word.end)));
+        Some(())
+    }
+
+    /// Takes the first word and the last two, which alone keep their places, and gives their end.
+    fn words_up_to(&self, terminator: &[u8], text: &[u8], parts: &mut Parts) -> Option<usize> {
+        const MAX_EXTRA_WORDS: usize = 8;
+        let first = next_word(text, 0).filter(|word| self.words[0].admits(&text[word.clone()]))?;
+        let (mut previous, mut word) = (first.clone(), first.clone());
+        for _ in 0..self.words.len() + MAX_EXTRA_WORDS {
+            if text[word.clone()].ends_with(terminator) {
+                parts.fields.extend([first, previous, word.clone()]);
+                return Some(word.end);
+            }
+            (previous, word) = (word.clone(), next_word(text, word.end)?);
+        }
+        None
+    }
+
+    /// Takes as many words as the prefix has, and gives their end.
+    fn counted_words(&self, text: &[u8], parts: &mut Parts) -> Option<usize> {
         let mut end = 0;
         for (index, look) in self.words.iter().enumerate() {
             let mut word = next_word(text, end)?;
@@ -111,11 +177,7 @@ impl Prefix {
                 _ => return None,
             };
         }
-        let start = if self.glued_runs.is_some() { end } else { text.len().min(end + 1) };
-        let suffix = self.has_suffix().then(|| memmem::rfind(&text[end..], &self.suffix)).flatten();
-        parts.payload = start..suffix.map_or(text.len(), |at| start.max(end + at));
-        parts.escape = Escape::None;
-        Some(())
+        Some(end)
     }
 }
 

@@ -72,9 +72,7 @@ pub(super) fn reflow(text: &[u8], mut emit: impl FnMut(Range<usize>, Option<&[u8
 /// Whether free text that must start a line starts here.
 fn is_heading(text: &[u8]) -> bool {
     const HEADINGS: [&[u8]; 4] = [b"[signal ", b"PC=0x", b"running tests:", b"signal arrived "];
-    crash::kind(text).is_some()
-        || HEADINGS.iter().any(|heading| text.starts_with(heading))
-        || delve::header(text).is_ok()
+    crash::kind(text).is_some() || HEADINGS.iter().any(|heading| text.starts_with(heading))
 }
 
 /// Where a path with spaces starts, among the words between a call and the path's last word.
@@ -126,6 +124,7 @@ fn keyword_line(text: &[u8], word: &[u8]) -> Option<(usize, Kind)> {
         .or_else(|| detail(length(text, line::marker(text)))),
         b"created" => Some((length(text, line::creator(text))?, Kind::Call)),
         b"Goroutine" | b"[Goroutine" => opening(length(text, header::goleak(text)))
+            .or_else(|| opening(length(text, delve::whole_header(text))))
             .or_else(|| detail(length(text, race::section(text)))),
         b"Read" | b"Write" | b"Previous" | b"Atomic" | b"Heap" | b"Global" => {
             detail(length(text, race::section(text)))

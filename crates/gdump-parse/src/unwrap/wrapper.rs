@@ -2,38 +2,19 @@
 
 use std::ops::Range;
 
+use super::anchor;
 use super::cell::Cell;
+use super::escapes::Escape;
 use super::field::Field;
 use super::prefix::{Prefix, is_counter};
-use super::{anchor, escapes};
 
 #[derive(Debug, Clone)]
 pub(super) enum Shape {
     Prefix(Prefix),
     Field(Field),
     Cell(Cell),
-    /// HTML or XML. The whole line is payload.
-    Markup,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Escape {
-    #[default]
-    None,
-    Backslashes,
-    DoubledQuotes,
-    Markup,
-}
-
-impl Escape {
-    pub fn undo(self, text: &[u8], out: &mut Vec<u8>) {
-        match self {
-            Self::None => out.extend_from_slice(text),
-            Self::Backslashes => escapes::backslashes(text, out),
-            Self::DoubledQuotes => escapes::replace(text, b"\"\"", b'"', out),
-            Self::Markup => escapes::markup(text, out),
-        }
-    }
+    /// The whole line is payload, as in HTML.
+    Escaped(Escape),
 }
 
 /// A line, taken apart.
@@ -62,7 +43,7 @@ impl Shape {
             Self::Prefix(prefix) => return prefix.split(text, parts),
             Self::Field(field) => field.split(text, parts)?,
             Self::Cell(cell) => cell.split(text, parts)?,
-            Self::Markup => (parts.payload, parts.escape) = (0..text.len(), Escape::Markup),
+            Self::Escaped(escape) => (parts.payload, parts.escape) = (0..text.len(), *escape),
         }
         // A record with a dump in another of its fields needs a shape of its own.
         let outside = [&text[..parts.payload.start], &text[parts.payload.end..]];
@@ -91,6 +72,7 @@ impl Wrapper {
     pub fn remember(&self, text: &[u8], parts: &Parts, memo: &mut PrefixMemo) -> bool {
         if !matches!(&self.shape, Shape::Prefix(prefix) if !prefix.has_suffix())
             || parts.payload.is_empty()
+            || parts.payload.start == 0
         {
             return false;
         }

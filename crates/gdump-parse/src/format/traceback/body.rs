@@ -9,8 +9,8 @@ use super::line::{self, Line, Marker};
 use crate::format::cursor::Cursor;
 use crate::format::interner::Interner;
 use crate::format::location::Location;
-use crate::format::opening::opening;
 use crate::format::scanner::{NotPristine, Settings};
+use crate::format::section::ends_section;
 use crate::model::FrameKind;
 
 /// How many lines of other text can stand between two lines of one goroutine.
@@ -109,7 +109,7 @@ impl<'a, 'r> Body<'a, 'r> {
                 skipped += 1;
                 continue;
             }
-            if opening(text).is_some() {
+            if ends_section(text, ahead) {
                 break;
             }
             self.settings.check(text)?;
@@ -126,6 +126,7 @@ impl<'a, 'r> Body<'a, 'r> {
                 }
                 Step::Taken => {
                     if self.pending.is_none() {
+                        self.last_line = b"";
                         self.known_frames(&mut ahead);
                     }
                     (*cursor, skipped) = (ahead, 0);
@@ -155,6 +156,19 @@ impl<'a, 'r> Body<'a, 'r> {
             Line::Call { function, .. } if after_gap && self.is_bottom_reached(function) => {
                 Step::End
             }
+            Line::Call { arguments, .. } if self.awaits_location() && !is_arguments(arguments) => {
+                Step::Foreign
+            }
+            // A logger's `main.go:31 starting`.
+            Line::Location(place, length)
+                if !place.has_offset
+                    && !is_indented
+                    && text[length..].iter().any(u8::is_ascii_alphabetic) =>
+            {
+                Step::Foreign
+            }
+            // The end of a long location that was folded, since no name stands above it.
+            Line::ForeignLocation(None) if self.last_line.is_empty() => Step::Foreign,
             Line::Call { function, arguments } => {
                 self.expect(Pending::Call { function, arguments }, text)
             }
@@ -166,12 +180,13 @@ impl<'a, 'r> Body<'a, 'r> {
                     matches!(self.pending, Some((Pending::Call { arguments: b"...", .. }, _)));
                 self.draft.unfinished |=
                     is_last && !place.has_offset && !is_inlined && !self.ginkgo;
-                self.locate(place, &text[..length], length == text.len())
+                self.locate(place, &text[..length], length == text.len() || is_indented)
             }
             Line::ForeignLocation(place) => self.foreign_frame(place, text),
             Line::Marker(marker) => self.mark(marker, text),
             Line::Name(_) | Line::Other if self.may_be_cut_location(text) => {
                 self.location_stub = Some(text);
+                self.draft.unfinished |= is_last;
                 if is_indented { self.expect_nothing() } else { Step::Foreign }
             }
             Line::Name(name)
@@ -183,6 +198,10 @@ impl<'a, 'r> Body<'a, 'r> {
             }
             Line::Name(_) | Line::Other => Step::Foreign,
         }
+    }
+
+    fn awaits_location(&self) -> bool {
+        matches!(self.pending, Some((Pending::Call { .. } | Pending::Creator { .. }, _)))
     }
 
     /// Whether the stack has already ended, so that a call after a gap belongs to something else.
@@ -236,7 +255,7 @@ impl<'a, 'r> Body<'a, 'r> {
         Step::Taken
     }
 
-    fn locate(&mut self, place: Location<'_>, text: &[u8], is_whole_line: bool) -> Step {
+    fn locate(&mut self, place: Location<'_>, text: &[u8], stands_alone: bool) -> Step {
         let location = without_registers(text);
         let source = Some((place.file, Some(place.line)));
         self.location_stub = None;
@@ -267,7 +286,7 @@ impl<'a, 'r> Body<'a, 'r> {
                 self.draft.add_creator(id, None);
                 self.draft.write(&[b"created by ", function]);
             }
-            pending if pending.is_some() || (place.has_offset && is_whole_line) => {
+            pending if pending.is_some() || (place.has_offset && stands_alone) => {
                 let function = match pending {
                     Some((Pending::Name(name), _)) => name,
                     _ => b"unknown",
@@ -290,9 +309,7 @@ impl<'a, 'r> Body<'a, 'r> {
         };
         let (location, source) = (stub.unwrap_or_default(), stub.map(|file| (file, None)));
         match pending {
-            Pending::Call { arguments, .. }
-                if all_consuming(line::argument_text).parse(arguments).is_err() =>
-            {
+            Pending::Call { arguments, .. } if !is_arguments(arguments) => {
                 return false;
             }
             Pending::Name(_) if stub.is_none() => return false,
@@ -336,3 +353,7 @@ impl<'a, 'r> Body<'a, 'r> {
 
 /// A file and a line, as far as they are known.
 type Source<'a> = Option<(&'a [u8], Option<u32>)>;
+
+fn is_arguments(text: &[u8]) -> bool {
+    all_consuming(line::argument_text).parse(text).is_ok()
+}

@@ -96,11 +96,15 @@ fn wait_minutes(input: &[u8]) -> Parsed<'_, u32> {
     all_consuming(terminated(u32, (tag(" minute"), opt(char('s'))))).parse(input)
 }
 
+/// `[Goroutine 7 in state `, as the id.
+pub(crate) fn goleak_start(input: &[u8]) -> Parsed<'_, u64> {
+    delimited((opt(char('[')), tag("Goroutine ")), u64, tag(" in state ")).parse(input)
+}
+
 /// goleak's `[Goroutine 7 in state chan send, with main.f on top of the stack:`, as id and state.
 pub(crate) fn goleak(input: &[u8]) -> Parsed<'_, (u64, &[u8])> {
     const END: &str = " on top of the stack:";
-    let (rest, id) =
-        delimited((opt(char('[')), tag("Goroutine ")), u64, tag(" in state ")).parse(input)?;
+    let (rest, id) = goleak_start(input)?;
     // The bound keeps a flattened line from being searched to its end for every entry.
     let (_, text) = take_until(END).parse(&rest[..rest.len().min(4096)])?;
     let state = memmem::rfind(text, b", with ").map_or(text, |with| &text[..with]);

@@ -45,7 +45,10 @@ pub(crate) enum Marker {
 
 /// Tells what a trimmed line is.
 pub(crate) fn classify(line: &[u8]) -> Line<'_> {
-    if let Ok((_, (function, parent))) = creator(line) {
+    // A name with no package is a cut one, or a word of some sentence.
+    if let Ok((rest, (function, parent))) = creator(line)
+        && (rest.is_empty() || function.contains(&b'.'))
+    {
         Line::Creator { function, parent }
     } else if let Ok((_, marker)) = all_consuming(marker).parse(line) {
         Line::Marker(marker)

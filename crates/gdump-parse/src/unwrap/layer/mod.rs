@@ -1,27 +1,29 @@
 //! Routes each line to the stream that it belongs to, learning wrappings as anchors show them.
 
+mod rebreak;
+mod streams;
+
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use memchr::{memchr, memchr_iter, memrchr};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::backlog::{Backlog, HeldLine};
 use super::dense::{self, Dense};
+use super::escapes::{self, Escape};
 use super::learn::{Evidence, Plan};
-use super::unfold::{self, Fold};
-use super::wrapper::{Escape, Parts, PrefixMemo, Shape, Wrapper};
-use super::{Line, Output, PLAIN_STREAM, StreamId, anchor, escapes, reflow, scrub};
+use super::unfold::Fold;
+use super::wrapper::{Parts, PrefixMemo, Wrapper};
+use super::{Line, Output, PLAIN_STREAM, StreamId, anchor, scrub};
 use crate::Position;
 
 /// A longer line is handled in pieces.
 const MAX_LINE_BYTES: usize = 1 << 20;
-/// Past these the oldest wrapping or stream is closed, and is learnt anew if it comes back.
-const MAX_WRAPPERS: usize = 8;
-const MAX_STREAMS: usize = 256;
 /// For this many lines after an anchor, lines that look like frames are not searched for another.
 const TRUSTED_LINES: u32 = 256;
+/// How many lines above an anchor a crash's heading is looked for in the middle of a line.
+const MAX_GLUED_HEADING_DISTANCE: usize = 8;
 
 /// A wrapper, and a stream under it.
 type StreamIndex = (usize, usize);
@@ -48,6 +50,8 @@ pub(super) struct Layer {
     continuing: Option<Route>,
     behind: Backlog,
     ahead: Backlog,
+    /// How often the whole backlog was searched for a wrapping.
+    lessons: u64,
 
     is_plain_open: bool,
     trusted_lines: u32,
@@ -133,7 +137,8 @@ impl Layer {
             held.set(Line { text: b"", ..piece });
             held
         });
-        held.text.extend_from_slice(piece.text);
+        // Each partial line of a log can have been given a carriage return.
+        held.text.extend_from_slice(piece.text.strip_suffix(b"\r").unwrap_or(piece.text));
         if piece.complete {
             return self.line(Line { complete: true, ..held.line() }, out);
         }
@@ -173,6 +178,7 @@ impl Layer {
             && let Some(first) = self.ahead.pop()
         {
             if let Err(anchor) = self.route(first.line(), out) {
+                self.ration_evidence(first.line().position);
                 let may_be_folded = !self.is_unfolded && !self.is_plain_open;
                 let evidence = Evidence {
                     line: first.line(),
@@ -190,6 +196,15 @@ impl Layer {
                 }
             }
         }
+    }
+
+    /// Keeps learning cheap in a log where every few lines seem to have a wrapping of their own.
+    fn ration_evidence(&mut self, position: Position) {
+        const FREE_LESSONS: u64 = 256;
+        const BYTES_PER_LESSON: u64 = 16 << 10;
+        let is_spent = self.lessons > FREE_LESSONS + position.byte / BYTES_PER_LESSON;
+        self.lessons += u64::from(!is_spent);
+        (self.behind.is_rationed, self.ahead.is_rationed) = (is_spent, is_spent);
     }
 
     /// Passes a line on, or gives the anchor from which a wrapping must first be learnt.
@@ -243,7 +258,7 @@ impl Layer {
     fn write_plain(&self, line: Line<'_>, out: &mut Output) {
         out.sink.write(
             self.stream,
-            scrub::without_escaped_indent(line.text),
+            &scrub::leftover_escapes(line.text),
             line.position,
             line.context,
         );
@@ -276,19 +291,13 @@ impl Layer {
             }
             Plan::Folded(fold) => {
                 (self.fold, self.is_unfolded) = (Some(fold), true);
-                self.replay_plain(out);
+                while let Some(held) = self.behind.pop() {
+                    self.unfold(fold, held.line(), out);
+                }
                 self.route_continuation(line, out);
             }
             Plan::Wrapped(wrapper) => {
-                if self.wrappings.len() == MAX_WRAPPERS {
-                    self.wrappings
-                        .remove(0)
-                        .streams
-                        .values_mut()
-                        .for_each(|layer| layer.flush(out));
-                    self.forget_prefixes();
-                }
-                self.wrappings.push(Wrapped { wrapper, streams: IndexMap::default() });
+                self.add_wrapping(wrapper, out);
                 if !self.open_stream(line, &anchor, out) {
                     self.wrappings.pop();
                     self.follow(Plan::Plain, line, anchor, out);
@@ -299,199 +308,21 @@ impl Layer {
 
     /// Sends the lines before an anchor after all, since they can be a crash's heading.
     fn replay_plain(&mut self, out: &mut Output) {
+        let mut has_heading = false;
         while let Some(held) = self.behind.pop() {
             if !held.passed {
-                self.write_plain(held.line(), out);
+                let line = held.line();
+                let is_near = self.behind.len() < MAX_GLUED_HEADING_DISTANCE;
+                let start =
+                    (is_near && !has_heading).then(|| anchor::crash_heading(line.text)).flatten();
+                has_heading |= start.is_some();
+                let start = start.filter(|&at| !line.text[..at].trim_ascii().is_empty());
+                let (before, text) = line.text.split_at(start.unwrap_or(0));
+                let context = if has_clock(before) { before } else { line.context };
+                self.write_plain(Line { text, context, ..line }, out);
             }
             self.behind.recycle(held);
         }
-    }
-
-    fn forget_prefixes(&mut self) {
-        self.memos.iter_mut().for_each(|(_, stream)| *stream = None);
-    }
-
-    /// Passes a line to its stream, if it has a known wrapping and the stream is open.
-    #[inline]
-    fn route_wrapped(&mut self, line: Line<'_>, out: &mut Output) -> bool {
-        for (memo, stream) in &self.memos {
-            if let Some((wrapping, stream)) = *stream
-                && line.complete
-                && let Some(length) = memo.matches(line.text)
-            {
-                let (prefix, text) = line.text.split_at(length);
-                let context = if line.context.is_empty() || !has_clock(line.context) {
-                    prefix
-                } else {
-                    line.context
-                };
-                let piece =
-                    Line { text, complete: memo.ends_line, position: line.position, context };
-                self.wrappings[wrapping].streams[stream].push_piece(piece, out);
-                return true;
-            }
-        }
-        (0..self.wrappings.len()).rev().any(|wrapping| {
-            let stream = self
-                .split(wrapping, line)
-                .and_then(|()| self.wrappings[wrapping].streams.get_index_of(&self.name));
-            stream.map(|stream| self.deliver((wrapping, stream), line, out)).is_some()
-        })
-    }
-
-    /// Takes a line apart into `self.parts` and `self.name`.
-    fn split(&mut self, wrapping: usize, line: Line<'_>) -> Option<()> {
-        let wrapper = &self.wrappings[wrapping].wrapper;
-        (line.complete || matches!(wrapper.shape, Shape::Prefix(_) | Shape::Markup))
-            .then_some(())?;
-        wrapper.shape.split(line.text, &mut self.parts)?;
-        wrapper.stream_name(line.text, &self.parts, &mut self.name);
-        Some(())
-    }
-
-    /// Opens a stream for an anchor whose line has a known wrapping, and gives it its earlier lines.
-    fn open_stream(&mut self, line: Line<'_>, anchor: &Range<usize>, out: &mut Output) -> bool {
-        let mut newest_first = (0..self.wrappings.len()).rev();
-        let fits = |&wrapping: &usize| {
-            self.split(wrapping, line).is_some() && self.parts.payload.contains(&anchor.start)
-        };
-        let Some(wrapping) = newest_first.find(fits) else { return false };
-
-        let name = self.name.clone();
-        let id = if name.is_empty() { self.stream } else { xxh3_64_with_seed(&name, self.stream) };
-        let layer = self.child(id);
-        let streams = &mut self.wrappings[wrapping].streams;
-        if streams.len() == MAX_STREAMS
-            && let Some((_, mut oldest)) = streams.shift_remove_index(0)
-        {
-            oldest.flush(out);
-        }
-        let stream = (wrapping, streams.insert_full(name.clone(), layer).0);
-        self.forget_prefixes();
-
-        let mut earlier = std::mem::take(&mut self.behind);
-        while let Some(held) = earlier.pop() {
-            if self.split(wrapping, held.line()).is_some() && self.name == name {
-                self.deliver(stream, held.line(), out);
-                self.continuing = None;
-            } else {
-                self.behind.push_back(held);
-            }
-        }
-        self.split(wrapping, line).map(|()| self.deliver(stream, line, out)).is_some()
-    }
-
-    /// Passes on the payload of the line that was just split.
-    fn deliver(&mut self, stream: StreamIndex, line: Line<'_>, out: &mut Output) {
-        self.memos.swap(0, 1);
-        let (memo, remembered) = &mut self.memos[0];
-        *remembered = self.wrappings[stream.0]
-            .wrapper
-            .remember(line.text, &self.parts, memo)
-            .then_some(stream);
-
-        let Parts { payload, escape, ends_line, .. } = &self.parts;
-        let (before, after) = (&line.text[..payload.start], &line.text[payload.end..]);
-        let around = [before, after, line.context].into_iter().rev().find(|text| has_clock(text));
-        let inner = Line {
-            text: &line.text[payload.clone()],
-            context: around.unwrap_or(line.context),
-            ..line
-        };
-        self.deliver_payload(stream, *escape, *ends_line, inner, out);
-    }
-
-    fn deliver_payload(
-        &mut self,
-        stream: StreamIndex,
-        escape: Escape,
-        ends_line: bool,
-        payload: Line<'_>,
-        out: &mut Output,
-    ) {
-        self.continuing = (!payload.complete).then_some(Route::Stream(stream, escape, ends_line));
-        let layer = &mut self.wrappings[stream.0].streams[stream.1];
-        let complete = ends_line && payload.complete;
-        if escape == Escape::None {
-            return layer.push_piece(Line { complete, ..payload }, out);
-        }
-        self.decoded.clear();
-        escape.undo(payload.text, &mut self.decoded);
-        self.decoded.extend(complete.then_some(b'\n'));
-        layer.push(
-            scrub::scrub(&self.decoded, &mut self.scrubbed),
-            payload.position,
-            payload.context,
-            out,
-        );
-    }
-
-    fn route_continuation(&mut self, line: Line<'_>, out: &mut Output) {
-        match (self.continuing.take(), self.fold) {
-            (Some(Route::Stream(stream, escape, ends_line)), _) => {
-                self.deliver_payload(stream, escape, ends_line, line, out)
-            }
-            (Some(Route::Dense(dense)), _) => self.expand(dense, line, out),
-            (None, Some(fold)) => self.unfold(fold, line, out),
-            (None, None) => {}
-        }
-    }
-
-    fn take_inner(&mut self) -> Box<Self> {
-        self.inner.take().unwrap_or_else(|| Box::new(self.child(self.stream)))
-    }
-
-    fn unfold(&mut self, fold: Fold, line: Line<'_>, out: &mut Output) {
-        let mut inner = self.take_inner();
-        if let Some(held) = &inner.partial {
-            let ends =
-                matches!(fold, Fold::Hard { .. }) && !unfold::continues(&held.text, line.text);
-            let glue: &[u8] = if matches!(fold, Fold::Soft) { b" " } else { b"" };
-            inner.push_piece(Line { text: glue, complete: ends, ..line }, out);
-        }
-        let text = line.text.strip_suffix(b"\r").unwrap_or(line.text);
-        inner.push_piece(Line { text, complete: !fold.is_open(text), ..line }, out);
-        self.inner = Some(inner);
-    }
-
-    /// Passes on the many lines that one line holds.
-    fn expand(&mut self, dense: Dense, line: Line<'_>, out: &mut Output) {
-        let mut inner = self.take_inner();
-        self.decoded.clear();
-        match &dense {
-            Dense::Flattened => {
-                reflow::reflow(line.text, |range, before| {
-                    let context = before.map_or(&[][..], |before| {
-                        if has_clock(before) { before } else { line.context }
-                    });
-                    out.sink.write(
-                        self.stream,
-                        &line.text[range.clone()],
-                        line.position.advanced(range.start),
-                        context,
-                    );
-                })
-            }
-            Dense::Backslashes => escapes::backslashes(line.text, &mut self.decoded),
-            Dense::Separator(separator) => {
-                escapes::replace(line.text, separator, b'\n', &mut self.decoded)
-            }
-        }
-        if dense != Dense::Flattened {
-            self.decoded.extend(line.complete.then_some(b'\n'));
-            inner.push(
-                scrub::scrub(&self.decoded, &mut self.scrubbed),
-                line.position,
-                line.context,
-                out,
-            );
-            if line.complete {
-                // Its lines must reach the stream before any that follow this one.
-                inner.flush(out);
-            }
-        }
-        self.inner = Some(inner);
-        self.continuing = (!line.complete).then_some(Route::Dense(dense));
     }
 }
 

@@ -1,0 +1,149 @@
+//! Passes the payload of a wrapped line to the layer of its stream.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Layer, Route, StreamIndex, Wrapped, has_clock};
+use crate::unwrap::escapes::Escape;
+use crate::unwrap::wrapper::{Parts, Shape, Wrapper};
+use crate::unwrap::{Line, Output, scrub};
+
+/// Past these the oldest wrapping or stream is closed, and is learnt anew if it comes back.
+const MAX_WRAPPERS: usize = 8;
+const MAX_STREAMS: usize = 256;
+
+impl Layer {
+    pub(super) fn add_wrapping(&mut self, wrapper: Wrapper, out: &mut Output) {
+        if self.wrappings.len() == MAX_WRAPPERS {
+            self.wrappings.remove(0).streams.values_mut().for_each(|layer| layer.flush(out));
+            self.forget_prefixes();
+        }
+        self.wrappings.push(Wrapped { wrapper, streams: IndexMap::default() });
+    }
+
+    fn forget_prefixes(&mut self) {
+        self.memos.iter_mut().for_each(|(_, stream)| *stream = None);
+    }
+
+    /// Passes a line to its stream, if it has a known wrapping and the stream is open.
+    #[inline]
+    pub(super) fn route_wrapped(&mut self, line: Line<'_>, out: &mut Output) -> bool {
+        for (memo, stream) in &self.memos {
+            if let Some((wrapping, stream)) = *stream
+                && line.complete
+                && let Some(length) = memo.matches(line.text)
+            {
+                let (prefix, text) = line.text.split_at(length);
+                let context = if line.context.is_empty() || !has_clock(line.context) {
+                    prefix
+                } else {
+                    line.context
+                };
+                let piece =
+                    Line { text, complete: memo.ends_line, position: line.position, context };
+                self.wrappings[wrapping].streams[stream].push_piece(piece, out);
+                return true;
+            }
+        }
+        (0..self.wrappings.len()).rev().any(|wrapping| {
+            let stream = self
+                .split(wrapping, line)
+                .and_then(|()| self.wrappings[wrapping].streams.get_index_of(&self.name));
+            stream.map(|stream| self.deliver((wrapping, stream), line, out)).is_some()
+        })
+    }
+
+    /// Takes a line apart into `self.parts` and `self.name`.
+    fn split(&mut self, wrapping: usize, line: Line<'_>) -> Option<()> {
+        let wrapper = &self.wrappings[wrapping].wrapper;
+        (line.complete || matches!(wrapper.shape, Shape::Prefix(_) | Shape::Escaped(_)))
+            .then_some(())?;
+        wrapper.shape.split(line.text, &mut self.parts)?;
+        wrapper.stream_name(line.text, &self.parts, &mut self.name);
+        Some(())
+    }
+
+    /// Opens a stream for an anchor whose line has a known wrapping, and gives it its earlier lines.
+    pub(super) fn open_stream(
+        &mut self,
+        line: Line<'_>,
+        anchor: &Range<usize>,
+        out: &mut Output,
+    ) -> bool {
+        let mut newest_first = (0..self.wrappings.len()).rev();
+        let fits = |&wrapping: &usize| {
+            self.split(wrapping, line).is_some() && self.parts.payload.contains(&anchor.start)
+        };
+        let Some(wrapping) = newest_first.find(fits) else { return false };
+
+        let name = self.name.clone();
+        let id = if name.is_empty() { self.stream } else { xxh3_64_with_seed(&name, self.stream) };
+        let layer = self.child(id);
+        let streams = &mut self.wrappings[wrapping].streams;
+        if streams.len() == MAX_STREAMS
+            && let Some((_, mut oldest)) = streams.shift_remove_index(0)
+        {
+            oldest.flush(out);
+        }
+        let stream = (wrapping, streams.insert_full(name.clone(), layer).0);
+        self.forget_prefixes();
+
+        let mut earlier = std::mem::take(&mut self.behind);
+        while let Some(held) = earlier.pop() {
+            if self.split(wrapping, held.line()).is_some() && self.name == name {
+                self.deliver(stream, held.line(), out);
+                self.continuing = None;
+            } else {
+                self.behind.push_back(held);
+            }
+        }
+        self.split(wrapping, line).map(|()| self.deliver(stream, line, out)).is_some()
+    }
+
+    /// Passes on the payload of the line that was just split.
+    fn deliver(&mut self, stream: StreamIndex, line: Line<'_>, out: &mut Output) {
+        self.memos.swap(0, 1);
+        let (memo, remembered) = &mut self.memos[0];
+        *remembered = self.wrappings[stream.0]
+            .wrapper
+            .remember(line.text, &self.parts, memo)
+            .then_some(stream);
+
+        let Parts { payload, escape, ends_line, .. } = &self.parts;
+        let (before, after) = (&line.text[..payload.start], &line.text[payload.end..]);
+        let around = [before, after, line.context].into_iter().rev().find(|text| has_clock(text));
+        let inner = Line {
+            text: &line.text[payload.clone()],
+            context: around.unwrap_or(line.context),
+            ..line
+        };
+        self.deliver_payload(stream, *escape, *ends_line, inner, out);
+    }
+
+    pub(super) fn deliver_payload(
+        &mut self,
+        stream: StreamIndex,
+        escape: Escape,
+        ends_line: bool,
+        payload: Line<'_>,
+        out: &mut Output,
+    ) {
+        self.continuing = (!payload.complete).then_some(Route::Stream(stream, escape, ends_line));
+        let layer = &mut self.wrappings[stream.0].streams[stream.1];
+        let complete = ends_line && payload.complete;
+        if escape == Escape::None {
+            return layer.push_piece(Line { complete, ..payload }, out);
+        }
+        self.decoded.clear();
+        escape.undo(payload.text, &mut self.decoded);
+        self.decoded.extend(complete.then_some(b'\n'));
+        layer.push(
+            scrub::scrub(&self.decoded, &mut self.scrubbed),
+            payload.position,
+            payload.context,
+            out,
+        );
+    }
+}
