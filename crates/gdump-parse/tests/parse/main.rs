@@ -1,0 +1,14 @@
+//! Tests of the public API, on recorded and generated dumps.
+
+mod crashes;
+mod damage;
+mod dumps;
+mod formats;
+mod forms;
+mod generated;
+mod headers;
+mod limits;
+mod properties;
+mod scale;
+mod support;
+mod wrapping;
