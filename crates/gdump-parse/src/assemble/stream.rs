@@ -48,6 +48,8 @@ struct Open {
     /// The total in a profile's heading.
     total: Option<u64>,
     damaged: Tally,
+    /// How many of the damaged goroutines seem to have their lines in reverse order.
+    upside_down: u64,
     /// Where the latest goroutine broke off. If another follows, it was only damage.
     broken_off: Option<Position>,
     last_position: Position,
@@ -157,6 +159,7 @@ impl Stream {
             records: Vec::new(),
             total: None,
             damaged: Tally::default(),
+            upside_down: 0,
             broken_off: None,
             running_last: None,
             merging: false,
@@ -213,7 +216,12 @@ impl Stream {
                 open.records.push(*record);
             }
             Event::Caption(line) => self.preface.caption = Some(line),
-            Event::Damaged => self.open.iter_mut().for_each(|open| open.damaged.add(position, 1)),
+            Event::Damaged { upside_down } => {
+                if let Some(open) = &mut self.open {
+                    open.damaged.add(position, 1);
+                    open.upside_down += u64::from(upside_down);
+                }
+            }
             Event::Unfinished | Event::HeaderStub if self.open.is_some() => {
                 self.open.iter_mut().for_each(|open| open.broken_off = Some(position));
             }
@@ -278,6 +286,7 @@ impl Stream {
 
         if let Some(first) = open.damaged.first() {
             let message = match open.damaged.count() {
+ count if open.upside_down > 1 && 2 * open.upside_down > count => "the lines seem to be newest first, so the stacks are wrong; reverse them, as tac does".into(),
                 1 => "a goroutine has broken or missing lines, so its stack is incomplete".into(),
                 count => format!(
                     "{count} goroutines have broken or missing lines, so their stacks are incomplete"

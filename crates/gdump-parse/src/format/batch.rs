@@ -46,7 +46,9 @@ pub(crate) enum Event {
     /// The last line of other text before the next row.
     Caption(String),
     /// Lines of the previous row are broken.
-    Damaged,
+    Damaged {
+        upside_down: bool,
+    },
     /// The previous row stops in the middle of a frame.
     Unfinished,
     /// A line of a stack that belongs to no goroutine.

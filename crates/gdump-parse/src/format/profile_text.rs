@@ -79,6 +79,8 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<R
     while let Some(line) = lines.next_line() {
         if let Ok((_, labels)) = labels_line(line) {
             record.labels = labels;
+        } else if line.starts_with(b"# labels:") {
+            record.damaged = true;
         } else if let Ok((rest, (pc, symbol))) = frame_start(line) {
             let place = location(rest.trim_ascii()).map(|(place, _)| place);
             if place.is_none() && !line.starts_with(b"#") {

@@ -192,7 +192,7 @@ impl Scanner {
         table.texts.extend(settings.keep_text.then(Box::default));
         batch.spots.push(spot);
         if damaged {
-            batch.notice(spot, Event::Damaged);
+            batch.notice(spot, Event::Damaged { upside_down: false });
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memchr;
 
 use super::escapes::Escape;
+use super::scrub::without_returns;
 use super::wrapper::Parts;
 
 #[derive(Debug, Clone)]
@@ -16,7 +17,7 @@ pub(super) struct Cell {
 
 /// The range of each cell, quotes included.
 fn cells(text: &[u8], delimiter: u8) -> impl Iterator<Item = Range<usize>> {
-    let text = text.strip_suffix(b"\r").unwrap_or(text);
+    let text = without_returns(text);
     let mut next = 0;
     std::iter::from_fn(move || {
         let start = next;

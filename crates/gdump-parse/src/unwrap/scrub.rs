@@ -135,6 +135,11 @@ fn link(text: &[u8]) -> Option<(usize, &[u8])> {
     is_injected.then_some((label_length + target_length + 4, label))
 }
 
+/// The line without the carriage returns at its end. Each conversion to CRLF can add one.
+pub(super) fn without_returns(line: &[u8]) -> &[u8] {
+    &line[..line.iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1)]
+}
+
 /// Undoes the escapes of a line in which only tabs, or only the quotes of labels, were escaped.
 pub(super) fn leftover_escapes(line: &[u8]) -> Cow<'_, [u8]> {
     const TABS: [&[u8]; 6] = [b"\\t", b"^I", b"&#9;", b"&#x9;", b"&nbsp;", b"%09"];

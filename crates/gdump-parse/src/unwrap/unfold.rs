@@ -2,6 +2,7 @@
 
 use super::anchor;
 use super::field;
+use super::scrub::without_returns;
 use crate::format::opening::opening;
 use crate::format::traceback::line::{self, Line};
 use crate::format::{delve, profile_text};
@@ -24,7 +25,7 @@ pub(super) enum Fold {
 }
 
 fn columns(text: &[u8], tab: usize) -> usize {
-    let text = text.strip_suffix(b"\r").unwrap_or(text);
+    let text = without_returns(text);
     text.iter()
         .fold(0, |column, &byte| if byte == b'\t' { (column / tab + 1) * tab } else { column + 1 })
 }
@@ -89,7 +90,7 @@ impl Fold {
 
     /// What a line adds to the one being joined, and the text that then stands in for its break.
     pub fn piece(self, text: &[u8]) -> (&[u8], &'static [u8]) {
-        let text = text.strip_suffix(b"\r").unwrap_or(text);
+        let text = without_returns(text);
         match self {
             Self::Hard { .. } => (text, b""),
             Self::Soft => (text, b" "),
@@ -112,9 +113,7 @@ impl Fold {
         let mended = |pair: &&[&[u8]]| {
             continues(pair[0], pair[1])
                 && !(is_whole_line(pair[0]) && is_whole_line(pair[1]))
-                && is_whole_line(
-                    &[pair[0].strip_suffix(b"\r").unwrap_or(pair[0]), pair[1]].concat(),
-                )
+                && is_whole_line(&[without_returns(pair[0]), pair[1]].concat())
         };
         let (all, mended) = (full.clone().count(), full.filter(mended).count());
         let enough = if USUAL_WIDTHS.contains(&width) { 1 } else { 3 };

@@ -68,6 +68,7 @@ pub const LAYERS: &[Form] = &[
     ("journald", |t| each_line(t, |_, s| format!("Mar 04 10:11:12 node1 shop[412]: {s}"))),
     ("compose", |t| each_line(t, |_, s| format!("\x1b[36mshop-1  |\x1b[0m {s}"))),
     ("logfmt", |t| each_line(t, |n, s| format!("ts={} msg={} pod=a", stamp(n), json!(s)))),
+    ("CRLF twice", |t| t.replace('\n', "\r\r\n")),
     ("CRLF", |t| t.replace('\n', "\r\n")),
 ];
 

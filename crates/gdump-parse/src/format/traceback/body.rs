@@ -173,6 +173,10 @@ impl<'a, 'r> Body<'a, 'r> {
                 self.expect(Pending::Call { function, arguments }, text)
             }
             Line::Creator { function, parent } => {
+                // Upside down, a header is followed by the end of the goroutine before it.
+                self.draft.upside_down = self.draft.damaged
+                    && self.draft.outline.frames.len() == 1
+                    && self.pending.is_none();
                 self.expect(Pending::Creator { function, parent }, text)
             }
             Line::Location(place, length) => {

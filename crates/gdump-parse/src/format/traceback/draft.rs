@@ -22,6 +22,8 @@ pub(super) struct Draft {
     pub unavailable: bool,
     pub damaged: bool,
     pub unfinished: bool,
+    /// Whether the lines seem to come newest first. Only a damaged goroutine says.
+    pub upside_down: bool,
 }
 
 impl Draft {
@@ -33,6 +35,7 @@ impl Draft {
         self.pointers.clear();
         (self.outline.creator, self.outline.elided, self.parent) = (None, None, None);
         (self.unavailable, self.damaged, self.unfinished) = (false, false, false);
+        self.upside_down = false;
         self.text = keep_text.then(String::new);
     }
 

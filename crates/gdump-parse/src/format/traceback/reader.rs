@@ -135,7 +135,7 @@ impl TracebackReader {
         if self.draft.unfinished || self.draft.is_empty() {
             batch.notice(spot, Event::Unfinished);
         } else if self.draft.damaged || header.ending == Ending::Cut {
-            batch.notice(spot, Event::Damaged);
+            batch.notice(spot, Event::Damaged { upside_down: self.draft.upside_down });
         }
     }
 

@@ -138,7 +138,7 @@ impl Layer {
             held
         });
         // Each partial line of a log can have been given a carriage return.
-        held.text.extend_from_slice(piece.text.strip_suffix(b"\r").unwrap_or(piece.text));
+        held.text.extend_from_slice(scrub::without_returns(piece.text));
         if piece.complete {
             return self.line(Line { complete: true, ..held.line() }, out);
         }
