@@ -1,0 +1,3 @@
+//! Writes the reports of the [`gdump`] crate. One module a format; none of them analyses anything.
+
+pub mod html;

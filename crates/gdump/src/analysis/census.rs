@@ -1,0 +1,64 @@
+//! Counts the library objects that the goroutines belong to.
+
+use super::{GroupIndex, Model};
+use crate::ThingCount;
+use crate::catalog::ThingId;
+
+#[derive(Debug)]
+pub(crate) struct Census {
+    /// By thing.
+    entries: Vec<Population>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Population {
+    /// How many of the thing there are, or 0 if no goroutine counts them.
+    pub objects: u64,
+    pub goroutines: u64,
+    pub groups: Vec<GroupIndex>,
+}
+
+impl Census {
+    pub fn new(model: &Model) -> Self {
+        let mut entries = vec![Population::default(); model.catalog().thing_count()];
+        for stack in model.stacks() {
+            let Some(thing) = stack.facts.thing else { continue };
+            let population = &mut entries[thing];
+            population.objects += if stack.facts.counts_thing { stack.count } else { 0 };
+            population.goroutines += stack.count;
+            population.groups.push(stack.index);
+        }
+        Self { entries }
+    }
+
+    pub fn of(&self, thing: ThingId) -> &Population {
+        &self.entries[thing]
+    }
+
+    /// The things present, wholes before their parts.
+    pub fn present(&self) -> impl Iterator<Item = (ThingId, &Population)> {
+        self.entries.iter().enumerate().filter(|(_, population)| population.goroutines > 0)
+    }
+
+    /// The things worth naming, those with the most goroutines first. A part that is no more numerous
+    /// than its whole goes without saying.
+    pub fn summary(&self, model: &Model) -> Vec<ThingCount> {
+        let catalog = model.catalog();
+        let is_implied = |thing: ThingId| {
+            catalog
+                .whole_of(thing)
+                .is_some_and(|whole| self.of(thing).objects <= self.of(whole).objects)
+        };
+        let listed = self
+            .present()
+            .filter(|(thing, population)| population.objects > 0 && !is_implied(*thing));
+        let count = |(thing, population): (ThingId, &Population)| ThingCount {
+            name: catalog.thing(thing).name.clone(),
+            count: population.objects,
+            goroutines: population.goroutines,
+        };
+        let mut things: Vec<ThingCount> = listed.map(count).collect();
+        things.sort_by_key(|thing| std::cmp::Reverse(thing.goroutines));
+        things
+    }
+}

@@ -1,0 +1,261 @@
+//! A dump with its groups: what the graph is built from.
+
+use std::sync::OnceLock;
+
+use super::clock::Clock;
+use super::facts::Facts;
+use super::functions::Function;
+use super::grouping::{GroupIndex, Grouping};
+use super::ids::IdIndex;
+use crate::catalog::{Catalog, Role};
+use crate::config::Thresholds;
+use crate::{Config, CrashKind, Dump, Frame, Goroutine, GoroutineId, Group, Origin, WaitClass};
+
+#[derive(Debug)]
+pub(crate) struct Model {
+    pub dump: Dump,
+    pub config: Config,
+    pub grouping: Grouping,
+    pub clock: Clock,
+    pub total: u64,
+    pub has_parent_ids: bool,
+    /// How many HTTP/1 handlers have a client that is still connected.
+    pub client_watchers: u64,
+    ids: OnceLock<IdIndex>,
+}
+
+impl Model {
+    pub fn new(dump: Dump, config: Config) -> Self {
+        let grouping = Grouping::new(&dump, &config.catalog);
+        let groups = &grouping.groups;
+        let uptime = groups.iter().map(Group::longest_wait).max().unwrap_or(0);
+        let newest_id = groups
+            .iter()
+            .filter_map(|group| group.goroutine_ids.last())
+            .max()
+            .map_or(0, |id| id.get());
+        let has_parent_ids = (0..groups.len()).any(|index| {
+            grouping.members(index, &dump).take(1).any(|first| first.parent_id().is_some())
+        });
+        Self {
+            clock: Clock::new(&dump, uptime, newest_id),
+            total: groups.iter().map(|group| group.count).sum(),
+            has_parent_ids,
+            client_watchers: groups
+                .iter()
+                .zip(&grouping.facts)
+                .filter(|(_, facts)| facts.has_role(Role::ClientWatch))
+                .map(|(group, _)| group.count)
+                .sum(),
+            dump,
+            config,
+            grouping,
+            ids: OnceLock::new(),
+        }
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.config.catalog
+    }
+
+    pub fn thresholds(&self) -> &Thresholds {
+        &self.config.thresholds
+    }
+
+    pub fn ids(&self) -> &IdIndex {
+        self.ids.get_or_init(|| IdIndex::new(&self.dump))
+    }
+
+    #[inline]
+    pub fn goroutine(&self, id: GoroutineId) -> Option<Goroutine<'_>> {
+        self.dump.goroutine(self.ids().row(&self.dump, id)? as usize)
+    }
+
+    #[inline]
+    pub fn index_of(&self, goroutine: Goroutine<'_>) -> GroupIndex {
+        self.grouping.group_of_trace[goroutine.trace_index()] as usize
+    }
+
+    pub fn stack(&self, index: GroupIndex) -> Stack<'_> {
+        Stack {
+            model: self,
+            index,
+            group: &self.grouping.groups[index],
+            facts: &self.grouping.facts[index],
+        }
+    }
+
+    /// Every group, largest first.
+    pub fn stacks(&self) -> impl ExactSizeIterator<Item = Stack<'_>> + Clone {
+        (0..self.grouping.groups.len()).map(|index| self.stack(index))
+    }
+
+    /// Whether the runtime has said that no goroutine will ever wake.
+    pub fn is_all_asleep(&self) -> bool {
+        self.dump.crash().is_some_and(|crash| crash.kind == CrashKind::Deadlock)
+    }
+}
+
+/// A group together with all that is known about it. It reads as the [`Group`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Stack<'a> {
+    pub model: &'a Model,
+    pub index: GroupIndex,
+    pub group: &'a Group,
+    pub facts: &'a Facts,
+}
+
+impl std::ops::Deref for Stack<'_> {
+    type Target = Group;
+
+    fn deref(&self) -> &Group {
+        self.group
+    }
+}
+
+impl<'a> Stack<'a> {
+    pub fn members(self) -> impl Iterator<Item = Goroutine<'a>> + Clone {
+        self.model.grouping.members(self.index, &self.model.dump)
+    }
+
+    pub fn function(self, frame: usize) -> Option<&'a Function> {
+        self.facts.functions.get(frame).map(|&id| &self.model.grouping.functions[id as usize])
+    }
+
+    /// Innermost first.
+    pub fn functions(
+        self,
+    ) -> impl DoubleEndedIterator<Item = &'a Function> + ExactSizeIterator + Clone {
+        self.facts.functions.iter().map(move |&id| &self.model.grouping.functions[id as usize])
+    }
+
+    pub fn creator(self) -> Option<&'a Function> {
+        self.facts.creator.map(|id| &self.model.grouping.functions[id as usize])
+    }
+
+    /// The function that asked to wait.
+    pub fn site(self) -> Option<&'a Function> {
+        self.function(self.facts.site)
+    }
+
+    pub fn has_function(self, name: &str) -> bool {
+        self.functions().any(|function| function.name.as_str() == name)
+    }
+
+    pub fn has_role(self, role: Role) -> bool {
+        self.facts.has_role(role)
+    }
+
+    /// The frame that names the group.
+    pub fn telling_frame(self) -> Option<&'a Frame> {
+        self.group.frames.get(self.facts.telling).or(self.group.created_by.as_ref())
+    }
+
+    /// The program's own frame or `go` statement, if either is in sight.
+    pub fn own_frame(self) -> Option<&'a Frame> {
+        let creator = || {
+            self.group.created_by.as_ref().filter(|_| {
+                self.creator().is_some_and(|creator| creator.origin == Origin::Application)
+            })
+        };
+        self.group.application_frame().or_else(creator)
+    }
+
+    /// The innermost function that is not the standard library's or plumbing.
+    pub fn own_function(self) -> Option<&'a Function> {
+        self.functions()
+            .find(|function| function.origin != Origin::Standard && !function.is_plumbing)
+    }
+
+    /// Whether it is idle for a better reason than that it waits in a generic loop helper.
+    pub fn is_trusted_idle(self) -> bool {
+        self.idle && !self.site().is_some_and(|site| site.is_plumbing)
+    }
+
+    /// What names the group in a fingerprint: no lines, versions or closure numbers.
+    pub fn subject(self) -> String {
+        let name =
+            |function: Option<&'a Function>| function.map_or("", |function| function.name.as_str());
+        format!("{} {}", name(self.function(self.facts.telling)), name(self.creator()))
+    }
+
+    /// Whether it waits in the function that it was started in, as a service loop does when idle.
+    pub fn waits_at_top_level(self) -> bool {
+        let Facts { site, entry, .. } = *self.facts;
+        let through_closure =
+            self.function(entry).is_some_and(|function| function.name.is_closure());
+        site >= entry || (through_closure && site + 1 == entry)
+    }
+
+    /// Whether the wait has lasted past all doubt, or is known to be for ever.
+    pub fn has_waited_long(self) -> bool {
+        self.longest_wait() >= self.model.thresholds().stuck_minutes
+            || self.leaked > 0
+            || self.model.is_all_asleep()
+    }
+
+    /// Whether this could be a generator, which rightly waits to send for as long as nobody asks.
+    pub fn looks_like_generator(self) -> bool {
+        /// A program has a few generators of one kind at most, but a pool of workers has more.
+        const MAX_ALIKE: u64 = 3;
+        let is_few = self.count == 1
+            || (self.count <= MAX_ALIKE && self.model.clock.is_since_startup(self.shortest_wait()));
+        self.class == WaitClass::Send
+            && is_few
+            && self.waits_at_top_level()
+            && self.is_from_startup()
+    }
+
+    pub fn is_from_startup(self) -> bool {
+        self.goroutine_ids.last().is_some_and(|&newest| self.model.clock.is_startup_id(newest))
+    }
+
+    /// Whether somebody is waiting for this goroutine's work to end.
+    pub fn has_work_in_hand(self) -> bool {
+        let in_job = [Role::Request, Role::Worker, Role::EventHandler]
+            .into_iter()
+            .any(|role| self.has_role(role));
+        in_job && !self.idle && !self.has_role(Role::Stream)
+    }
+
+    /// Whether the names above its entry point suggest a wait that is meant to last.
+    pub fn looks_long_lived(self) -> bool {
+        const WORDS: [&str; 14] = [
+            "stream",
+            "watch",
+            "subscri",
+            "listen",
+            "poll",
+            "tail",
+            "follow",
+            "pump",
+            "tunnel",
+            "websocket",
+            "events",
+            "session",
+            "hijack",
+            "upgrade",
+        ];
+        let inner = self
+            .functions()
+            .skip(self.facts.site)
+            .filter(|function| function.origin != Origin::Standard && !function.is_plumbing);
+        self.has_role(Role::Stream) || inner.take(3).any(|function| function.name.mentions(&WORDS))
+    }
+
+    pub fn is_network_read(self) -> bool {
+        self.class == WaitClass::Io && !self.is_write() && !self.is_accept()
+    }
+
+    pub fn is_write(self) -> bool {
+        self.class == WaitClass::Io
+            && self.site().is_some_and(|site| site.name.verb().starts_with("Write"))
+    }
+
+    pub fn is_accept(self) -> bool {
+        self.functions()
+            .skip(self.facts.site)
+            .take(2)
+            .any(|function| function.name.verb().starts_with("Accept"))
+    }
+}

@@ -1,0 +1,186 @@
+//! What is known about the goroutines of widely used libraries. The knowledge is in `data/`.
+
+mod schema;
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use toml::Spanned;
+
+pub(crate) use self::schema::{Entry, Role, Thing};
+use crate::names::{Name, glob, split_package};
+
+pub(crate) const FILES: [&str; 4] = [
+    include_str!("data/standard.toml"),
+    include_str!("data/kubernetes.toml"),
+    include_str!("data/grpc.toml"),
+    include_str!("data/others.toml"),
+];
+
+pub(crate) type ThingId = usize;
+pub(crate) type EntryId = usize;
+
+/// Where in its file a definition is wrong, and how.
+type Flaw = (Range<usize>, String);
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Catalog {
+    things: Vec<(Thing, Option<ThingId>)>,
+    entries: Vec<(Entry, Option<ThingId>)>,
+    /// Entries from here on are the user's, and win over built-in ones.
+    first_user_entry: Option<EntryId>,
+    functions: Patterns<EntryId>,
+    plumbing: Patterns<()>,
+    libraries: Vec<String>,
+}
+
+/// Function patterns, by the last element of their package.
+#[derive(Debug, Clone)]
+struct Patterns<T>(HashMap<String, Vec<(Pattern, T)>>);
+
+/// `client-go/tools/cache.Reflector.*`: the end of an import path, and a glob for the rest.
+#[derive(Debug, Clone)]
+pub(crate) struct Pattern {
+    package: String,
+    symbol: String,
+}
+
+impl Pattern {
+    pub fn new(text: &str) -> Self {
+        // A name pasted from a dump works too.
+        let name = Name::new(text);
+        let (package, symbol) = split_package(name.as_str());
+        Self {
+            package: if package.is_empty() { "*" } else { package }.to_owned(),
+            symbol: symbol.to_owned(),
+        }
+    }
+
+    pub fn matches(&self, name: &Name) -> bool {
+        let in_package = self.package == "*"
+            || name
+                .package()
+                .strip_suffix(&self.package)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+        in_package
+            && glob(&self.symbol, name.as_str()[name.package().len()..].trim_start_matches('.'))
+    }
+}
+
+fn last_element(package: &str) -> &str {
+    package.rsplit('/').next().unwrap_or(package)
+}
+
+impl<T> Default for Patterns<T> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}
+
+impl<T: Copy> Patterns<T> {
+    fn add(&mut self, text: &str, value: T) {
+        let pattern = Pattern::new(text);
+        self.0.entry(last_element(&pattern.package).to_owned()).or_default().push((pattern, value));
+    }
+
+    fn matching(&self, name: &Name) -> impl Iterator<Item = T> {
+        let lists =
+            [last_element(name.package()), "*"].into_iter().filter_map(|key| self.0.get(key));
+        lists.flatten().filter(|(pattern, _)| pattern.matches(name)).map(|(_, value)| *value)
+    }
+}
+
+impl Catalog {
+    pub fn add_libraries(&mut self, prefixes: impl Iterator<Item = String>) {
+        self.libraries.extend(prefixes);
+    }
+
+    pub fn add_plumbing(&mut self, patterns: &[String]) {
+        patterns.iter().for_each(|pattern| self.plumbing.add(pattern, ()));
+    }
+
+    pub fn start_user_entries(&mut self) {
+        self.first_user_entry = Some(self.entries.len());
+    }
+
+    /// Adds a thing, or replaces the one of the same name.
+    pub fn add_thing(&mut self, thing: Thing) -> Result<(), Flaw> {
+        let whole = self.resolve(thing.part_of.as_ref())?;
+        match self.things.iter().position(|(known, _)| known.name == thing.name) {
+            // A part comes after its whole, which keeps `part_of` free of cycles.
+            Some(id) => self.things[id] = (thing, whole.filter(|&whole| whole < id)),
+            None => self.things.push((thing, whole)),
+        }
+        Ok(())
+    }
+
+    pub fn add_entry(&mut self, entry: Spanned<Entry>) -> Result<(), Flaw> {
+        let (span, entry) = (entry.span(), entry.into_inner());
+        if entry.functions.is_empty() || (entry.counts && entry.thing.is_none()) {
+            return Err((
+                span,
+                "a goroutine needs `functions`, and a `thing` if it `counts`".into(),
+            ));
+        }
+        let thing = self.resolve(entry.thing.as_ref())?;
+        entry.functions.iter().for_each(|pattern| self.functions.add(pattern, self.entries.len()));
+        self.entries.push((entry, thing));
+        Ok(())
+    }
+
+    fn resolve(&self, name: Option<&Spanned<String>>) -> Result<Option<ThingId>, Flaw> {
+        let find = |name: &Spanned<String>| {
+            let id = self.things.iter().position(|(thing, _)| thing.name == *name.get_ref());
+            id.ok_or_else(|| {
+                (name.span(), format!("no [[thing]] named `{}` comes before this", name.get_ref()))
+            })
+        };
+        name.map(find).transpose()
+    }
+
+    /// The entries that name this function, the user's first.
+    pub fn entries_for(&self, name: &Name) -> Vec<EntryId> {
+        let mut found: Vec<EntryId> = self.functions.matching(name).collect();
+        found.sort_by_key(|&id| (!self.is_users(id), id));
+        found
+    }
+
+    pub fn is_users(&self, id: EntryId) -> bool {
+        self.first_user_entry.is_some_and(|first| id >= first)
+    }
+
+    pub fn entry(&self, id: EntryId) -> &Entry {
+        &self.entries[id].0
+    }
+
+    pub fn thing_of(&self, id: EntryId) -> Option<ThingId> {
+        self.entries[id].1
+    }
+
+    pub fn thing(&self, id: ThingId) -> &Thing {
+        &self.things[id].0
+    }
+
+    pub fn thing_count(&self) -> usize {
+        self.things.len()
+    }
+
+    /// The thing that this one is a part of.
+    pub fn whole_of(&self, id: ThingId) -> Option<ThingId> {
+        self.things[id].1
+    }
+
+    /// Whether `part` is `whole`, or a part of it at any remove.
+    pub fn belongs_to(&self, part: ThingId, whole: ThingId) -> bool {
+        std::iter::successors(Some(part), |&id| self.whole_of(id)).any(|id| id == whole)
+    }
+
+    /// Whether the function only runs other functions, and so says nothing about a goroutine.
+    pub fn is_plumbing(&self, name: &Name) -> bool {
+        self.plumbing.matching(name).next().is_some()
+    }
+
+    pub fn is_library(&self, name: &Name) -> bool {
+        self.libraries.iter().any(|prefix| name.package().starts_with(prefix.as_str()))
+    }
+}

@@ -1,0 +1,108 @@
+//! The tables of a catalog file. `docs/configuration.md` describes them for users.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::WaitClass;
+
+/// A library object that owns goroutines, such as an informer.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Thing {
+    pub name: String,
+    /// How one is ended. A thing with none is never reported as leaked.
+    pub fix: Option<String>,
+    /// A thing that normally has one of these.
+    pub part_of: Option<Spanned<String>>,
+    /// Other processes open and close these, so their number is no fault of this one.
+    #[serde(default)]
+    pub driven_by_peers: bool,
+    /// Healthy ones are replaced every few minutes, so only their number against `part_of` tells.
+    #[serde(default)]
+    pub renewed: bool,
+    /// Many that have been idle since start-up are worth a note.
+    #[serde(default)]
+    pub note_when_idle: bool,
+}
+
+/// What it means for one of some functions to be on a stack.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Entry {
+    pub functions: Vec<String>,
+    #[serde(default)]
+    pub role: Role,
+    /// What a wait in this role is called: `HTTP request`.
+    pub name: Option<String>,
+    pub thing: Option<Spanned<String>>,
+    /// Each thing has exactly one such goroutine.
+    #[serde(default)]
+    pub counts: bool,
+    /// The waits that are normal here. None listed means any.
+    #[serde(default)]
+    pub waits: Vec<Wait>,
+    /// It is idle only if it waits in the function itself.
+    #[serde(default)]
+    pub on_top: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Role {
+    /// Waiting here is normal.
+    #[default]
+    Idle,
+    /// Serves one request, which ought to end.
+    Request,
+    /// Serves a stream, which may last.
+    Stream,
+    /// Watches an HTTP/1 client while its handler runs.
+    ClientWatch,
+    /// Takes items from a work queue.
+    Worker,
+    /// Runs an informer's event handler.
+    EventHandler,
+    /// Waits for a reply.
+    Call,
+    /// Reads a body, which may be a long stream.
+    BodyRead,
+    /// Waits for a connection to any peer.
+    Connect,
+    /// Waits for a slot in a pool.
+    Pool,
+    /// Holds a slot of a pool.
+    PoolSlot,
+    /// Waits in a rate limiter.
+    Throttle,
+    /// Waits for informers to sync.
+    CacheSync,
+}
+
+/// A wait class by name. Unlike in a report, a name that is not known is an error.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Wait(WaitClass);
+
+impl TryFrom<String> for Wait {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let names =
+            || WaitClass::ALL.iter().map(|class| class.name()).collect::<Vec<_>>().join(", ");
+        let class = WaitClass::ALL.iter().find(|class| class.name() == name);
+        class
+            .map(|class| Self(*class))
+            .ok_or_else(|| format!("unknown wait `{name}`, expected one of {}", names()))
+    }
+}
+
+impl Entry {
+    pub fn allows(&self, class: WaitClass) -> bool {
+        let fits = |Wait(listed): &Wait| {
+            *listed == class
+                || (class == WaitClass::Channel
+                    && matches!(listed, WaitClass::Receive | WaitClass::Send))
+        };
+        self.waits.is_empty() || self.waits.iter().any(fits)
+    }
+}

@@ -1,0 +1,57 @@
+//! Compares dumps of one process over time. One dump gives a suspicion; two settle it.
+//!
+//! ```
+//! # let dump = |last: u64| (2..last).map(|id| format!("goroutine {id} [select]:\nmain.watch()\n\t/m.go:9 +0x1\n\
+//! # created by main.serve\n\t/m.go:5 +0x1\n\n")).collect::<String>();
+//! # let texts = [dump(20), dump(60), dump(100)];
+//! let mut dumps = Vec::new();
+//! for text in texts {
+//!     dumps.extend(gdump::parse(text)?.dumps);
+//! }
+//! let report = gdump::compare::diff(&gdump::Analyzer::new(), dumps, &gdump::View::default());
+//! assert_eq!(report.groups[0].counts, [18, 58, 98]);
+//! assert_eq!(report.findings[0].rule, "growth");
+//! # Ok::<(), gdump::ReadError>(())
+//! ```
+
+mod identity;
+mod judge;
+mod report;
+mod series;
+mod tracks;
+
+pub use self::report::{DiffGroup, DiffReport, Elapsed, Sample, Trend};
+pub use self::series::Series;
+pub(crate) use self::tracks::{Span, Track};
+use crate::{Analysis, Analyzer, Dump, View};
+
+/// Compares dumps that are meant to be of one process, in time order.
+///
+/// Dumps that are clearly out of order are put in order, and repeats are skipped; the report's
+/// `notices` say so. Of the view, the filter applies; groups are those that the comparison follows.
+pub fn diff(analyzer: &Analyzer, dumps: Vec<Dump>, view: &View) -> DiffReport {
+    let given = dumps.len();
+    let mut analyses: Vec<Analysis> = dumps
+        .into_iter()
+        .filter(|dump| !dump.is_repeat())
+        .map(|dump| analyzer.analyze(dump))
+        .collect();
+    let repeats = given - analyses.len();
+    let was_disordered = identity::put_in_order(&mut analyses);
+
+    let mut series = Series::new(view.clone());
+    analyses.into_iter().for_each(|analysis| series.push(analysis));
+    let mut report = series.report();
+    if was_disordered {
+        report
+            .notices
+            .insert(0, "The dumps were out of order, and have been put in time order.".into());
+    }
+    if repeats > 0 {
+        report.notices.push(format!(
+            "Skipped {}, printed twice.",
+            crate::display::counted(repeats as u64, "dump")
+        ));
+    }
+    report
+}

@@ -1,0 +1,200 @@
+//! Takes dumps one at a time, and keeps only what a comparison needs of the earlier ones.
+
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+
+use super::identity::{self, Relation};
+use super::{DiffReport, Sample, judge};
+use crate::analysis::Likeness;
+use crate::{Analysis, Finding, GoroutineId, Group, View};
+
+/// Notices past this many replace the oldest.
+const MAX_NOTICES: usize = 8;
+
+/// Where goroutines wait, with its history.
+#[derive(Debug)]
+pub(super) struct Place {
+    pub likeness: Likeness,
+    /// By sample. Trailing zeros are left out.
+    pub counts: Vec<Count>,
+    /// Its commonest stack in the last dump that had it, and that dump's number.
+    pub example: (u32, Group),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Count {
+    pub all: u64,
+    /// Those that pass the filter.
+    pub shown: u64,
+}
+
+/// What is known of one goroutine of the last dump. Dumps are numbered as they are pushed.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct History {
+    likeness: Likeness,
+    /// The dump since which it has been doing the same job.
+    pub since: u32,
+    /// The dump since which it has been waiting at the same place, with minutes that only grow.
+    pub still_since: u32,
+    minutes: u32,
+}
+
+/// A comparison that grows by one dump at a time, as when sampling a live process.
+#[derive(Debug)]
+pub struct Series {
+    pub(super) view: View,
+    max_samples: usize,
+    /// Each with its number and its highest id.
+    pub(super) samples: Vec<(u32, u64, Sample)>,
+    pub(super) places: IndexMap<Likeness, Place, RandomState>,
+    /// Purposes that one goroutine has been seen to have both of.
+    pub(super) same_purpose: HashSet<(u64, u64)>,
+    pub(super) histories: HashMap<GoroutineId, History>,
+    pub(super) last: Option<Analysis>,
+    pub(super) notices: Vec<String>,
+    /// The alarms of the run before the last restart.
+    pub(super) before_restart: Vec<Finding>,
+    pub(super) has_other_program: bool,
+}
+
+impl Series {
+    /// An empty series. Of the view, the filter and the order apply.
+    pub fn new(view: View) -> Self {
+        Self {
+            view,
+            max_samples: usize::MAX,
+            samples: Vec::new(),
+            places: IndexMap::default(),
+            same_purpose: HashSet::default(),
+            histories: HashMap::default(),
+            last: None,
+            notices: Vec::new(),
+            before_restart: Vec::new(),
+            has_other_program: false,
+        }
+    }
+
+    /// Keeps at most this many samples, at least 4, by thinning them out. Memory then stays level
+    /// however many are pushed.
+    #[must_use]
+    pub fn max_samples(mut self, most: usize) -> Self {
+        self.max_samples = most.max(4);
+        self
+    }
+
+    /// Adds the next dump.
+    pub fn push(&mut self, analysis: Analysis) {
+        let number = self.samples.last().map_or(0, |(number, ..)| number + 1);
+        let relation = self
+            .last
+            .as_ref()
+            .map_or(Relation::Later, |last| identity::relation(&last.model, &analysis.model));
+        if relation != Relation::Later {
+            self.end_run(relation, number, &analysis);
+        }
+        if self.samples.len() >= self.max_samples {
+            self.thin_out();
+        }
+
+        let (model, dump) = (&analysis.model, analysis.dump());
+        let likenesses: Vec<Likeness> = model.stacks().map(Likeness::of).collect();
+        for (stack, &likeness) in model.stacks().zip(&likenesses) {
+            let place = self.places.entry(likeness).or_insert_with(|| Place {
+                likeness,
+                counts: Vec::new(),
+                example: (number, stack.without_ids()),
+            });
+            if place.example.0 != number {
+                place.example = (number, stack.without_ids());
+            }
+            place.counts.resize(self.samples.len() + 1, Count::default());
+            let count = &mut place.counts[self.samples.len()];
+            *count = Count {
+                all: count.all + stack.count,
+                shown: count.shown + self.view.filter.count_in(stack),
+            };
+        }
+        self.follow_goroutines(&analysis, &likenesses, number);
+
+        let sample = Sample {
+            source: dump.source().to_owned(),
+            time: dump.time().cloned(),
+            format: dump.format(),
+            goroutines: model.total,
+            longest_wait_minutes: Some(model.clock.uptime).filter(|&minutes| minutes > 0),
+            restarted: relation != Relation::Later,
+        };
+        self.samples.push((number, model.clock.newest_id, sample));
+        self.last = Some(analysis);
+    }
+
+    /// Compares the dumps so far.
+    pub fn report(&self) -> DiffReport {
+        judge::report(self)
+    }
+
+    fn end_run(&mut self, relation: Relation, number: u32, next: &Analysis) {
+        let alarms: Vec<Finding> =
+            self.report().findings.into_iter().filter(Finding::is_alarm).collect();
+        if !alarms.is_empty() {
+            self.before_restart = alarms;
+        }
+        self.histories.clear();
+        self.has_other_program |= relation == Relation::OtherProgram;
+
+        let (this, previous) = (number + 1, number);
+        let is_order_known = next.dump().time().is_some();
+        self.notices.push(match relation {
+            Relation::OtherProgram => format!("Dumps {previous} and {this} are of unrelated programs, so comparing them means little. `gdump fleet` compares processes."),
+            Relation::Younger if !is_order_known => format!("The process restarted between dumps {previous} and {this}, or they are out of order."),
+            Relation::Younger => format!("The process restarted between dumps {previous} and {this}."),
+            _ => format!("The process restarted between dumps {previous} and {this}, or they are of different processes or builds."),
+        });
+        self.notices.drain(..self.notices.len().saturating_sub(MAX_NOTICES));
+    }
+
+    fn follow_goroutines(&mut self, analysis: &Analysis, likenesses: &[Likeness], number: u32) {
+        let goroutines = analysis.dump().goroutines();
+        let mut histories =
+            HashMap::with_capacity_and_hasher(goroutines.len(), RandomState::default());
+        for goroutine in goroutines {
+            let Some(id) = goroutine.id() else { continue };
+            let likeness = likenesses[analysis.model.index_of(goroutine)];
+            let minutes = goroutine.wait_minutes().unwrap_or(0);
+            let mut history = History { likeness, since: number, still_since: number, minutes };
+            if let Some(before) = self.histories.get(&id) {
+                let is_same_job = before.likeness.entry == likeness.entry && likeness.entry != 0;
+                if is_same_job && before.likeness.purpose != likeness.purpose {
+                    self.same_purpose.insert((before.likeness.purpose, likeness.purpose));
+                }
+                if is_same_job || before.likeness.purpose == likeness.purpose {
+                    history.since = before.since;
+                }
+                if before.likeness.place == likeness.place && minutes >= before.minutes {
+                    history.still_since = before.still_since;
+                }
+            }
+            histories.insert(id, history);
+        }
+        self.histories = histories;
+    }
+
+    /// Drops every second sample, and the places that only those had.
+    fn thin_out(&mut self) {
+        let last = self.samples.len() - 1;
+        let is_kept = |index: usize| index.is_multiple_of(2) || index == last;
+        for index in (1..last).filter(|&index| !is_kept(index)) {
+            self.samples[index + 1].2.restarted |= self.samples[index].2.restarted;
+        }
+        fn thin<T>(items: &mut Vec<T>, is_kept: impl Fn(usize) -> bool) {
+            let mut indexes = 0..;
+            items.retain(|_| indexes.next().is_some_and(&is_kept));
+        }
+        thin(&mut self.samples, is_kept);
+        self.places.retain(|_, place| {
+            thin(&mut place.counts, is_kept);
+            place.counts.iter().any(|count| count.all > 0)
+        });
+    }
+}

@@ -1,0 +1,81 @@
+//! Goroutines that are judged together as a possible leak.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use crate::analysis::{FunctionId, Model, Stack};
+use crate::catalog::{Role, ThingId};
+use crate::{Analysis, Frame};
+
+/// Groups whose goroutines all have the same origin and purpose, wherever each happens to wait.
+#[derive(Debug, Clone)]
+pub(crate) struct Cohort<'a> {
+    /// Largest first. Never empty.
+    pub stacks: Vec<Stack<'a>>,
+    pub count: u64,
+}
+
+impl<'a> Cohort<'a> {
+    pub fn new(stacks: Vec<Stack<'a>>) -> Option<Self> {
+        let count = stacks.iter().map(|stack| stack.count).sum();
+        (!stacks.is_empty()).then_some(Self { stacks, count })
+    }
+
+    /// Gathers groups by `go` statement and entry function. Handlers all share those, and so do the
+    /// tasks of a generic runner, so they are told apart by the function that names them.
+    pub fn gather(stacks: impl Iterator<Item = Stack<'a>>) -> Vec<Self> {
+        type Key<'a> = (Option<&'a Frame>, Option<FunctionId>);
+        let mut cohorts: IndexMap<Key<'a>, Vec<Stack<'a>>, RandomState> = IndexMap::default();
+        for stack in stacks {
+            let is_generic = stack.has_role(Role::Request)
+                || stack.function(stack.facts.entry).is_some_and(|entry| entry.name.is_closure());
+            let frame = if is_generic { stack.facts.telling } else { stack.facts.entry };
+            cohorts
+                .entry((stack.group.created_by.as_ref(), stack.facts.functions.get(frame).copied()))
+                .or_default()
+                .push(stack);
+        }
+        cohorts.into_values().filter_map(Self::new).collect()
+    }
+
+    /// One goroutine for each of a thing, or all its goroutines if none counts them.
+    pub fn of_thing(analysis: &'a Analysis, thing: ThingId) -> Option<Self> {
+        let population = analysis.census.of(thing);
+        let stacks = population.groups.iter().map(|&group| analysis.model.stack(group));
+        Self::new(
+            stacks.filter(|stack| stack.facts.counts_thing || population.objects == 0).collect(),
+        )
+    }
+
+    pub fn main(&self) -> Stack<'a> {
+        self.stacks[0]
+    }
+
+    pub fn model(&self) -> &'a Model {
+        self.main().model
+    }
+
+    /// The lowest and highest id.
+    pub fn ids(&self) -> Option<(u64, u64)> {
+        let first = self.stacks.iter().filter_map(|stack| stack.goroutine_ids.first()).min()?;
+        let last = self.stacks.iter().filter_map(|stack| stack.goroutine_ids.last()).max()?;
+        Some((first.get(), last.get()))
+    }
+
+    pub fn longest_wait(&self) -> u32 {
+        self.stacks.iter().map(|stack| stack.longest_wait()).max().unwrap_or(0)
+    }
+
+    /// How many have waited at least this long.
+    pub fn waiting_since(&self, minutes: u32) -> u64 {
+        let count = |stack: &Stack<'_>| match stack.wait_minutes {
+            Some(range) if range.min >= minutes => stack.count,
+            Some(range) if range.max >= minutes => {
+                stack.members().filter(|member| member.wait_minutes() >= Some(minutes)).count()
+                    as u64
+            }
+            _ => 0,
+        };
+        self.stacks.iter().map(count).sum()
+    }
+}

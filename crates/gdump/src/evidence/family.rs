@@ -1,0 +1,283 @@
+//! The goroutines that come and go with a cohort, and who made them.
+
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Buildup, Cohort};
+use crate::analysis::{GroupIndex, Stack};
+use crate::catalog::{Role, ThingId};
+use crate::display::{agree, short_frame};
+use crate::graph::Graph;
+use crate::{Analysis, Finding, Frame, GoroutineId, WaitClass};
+
+/// One object has no more kinds of goroutine than this.
+const MAX_FAMILY: usize = 32;
+/// Goroutines started together get ids from the same batch of 16.
+const ID_BATCH: u64 = 16;
+const MAX_SAMPLED: usize = 32;
+const MAX_GENERATIONS: usize = 8;
+
+/// A cohort and its companions: the groups with about one goroutine for each of its own.
+#[derive(Debug)]
+pub(crate) struct Family<'a> {
+    graph: &'a Graph,
+    /// The cohort's groups first.
+    pub stacks: Vec<Stack<'a>>,
+    own: usize,
+    count: u64,
+}
+
+/// Why each goroutine of a cohort may be needed still.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keeper {
+    /// It serves a connection that a peer keeps open.
+    Peer,
+    /// It has a companion that reads from the network.
+    Connection,
+    /// Its own parent is alive and at work.
+    Parent,
+}
+
+impl Keeper {
+    pub fn doubt(self) -> &'static str {
+        match self {
+            Self::Peer => "each serves a peer that is still connected",
+            Self::Connection => "each seems to belong to a connection that is still open",
+            Self::Parent => "each was started by a goroutine of its own, which is still at work",
+        }
+    }
+}
+
+impl<'a> Family<'a> {
+    pub fn of(graph: &'a Graph, cohort: &Cohort<'a>, buildup: &Buildup) -> Self {
+        let model = cohort.model();
+        let size = buildup.late.max(1);
+        let mut groups: IndexSet<GroupIndex, RandomState> =
+            cohort.stacks.iter().map(|stack| stack.index).collect();
+        let own = groups.len();
+        groups.extend(siblings(cohort, buildup));
+
+        let mut next = 0;
+        while let Some(&group) = groups.get_index(next).filter(|_| groups.len() < own + MAX_FAMILY)
+        {
+            let stack = model.stack(group);
+            let children = graph.children(group).filter(|kin| {
+                2 * kin.children >= model.stack(kin.group).count && 4 * kin.children >= size
+            });
+            // A connection that once served the request which leaked something does not own it.
+            let is_owner = |parent: Stack<'_>| {
+                !(parent.idle && is_peers(parent) && parent.has_function("net/http.conn.serve"))
+            };
+            let parents = graph.parents(group).filter(|kin| {
+                2 * kin.children >= stack.count
+                    && 4 * kin.parents >= size
+                    && kin.parents > 1
+                    && is_owner(model.stack(kin.group))
+            });
+            groups.extend(
+                children.chain(parents).map(|kin| kin.group).take(MAX_FAMILY).collect::<Vec<_>>(),
+            );
+            next += 1;
+        }
+        Self {
+            graph,
+            stacks: groups.into_iter().map(|group| model.stack(group)).collect(),
+            own,
+            count: cohort.count,
+        }
+    }
+
+    /// Adds the goroutines of a thing and of its parts.
+    pub fn add_parts(&mut self, analysis: &'a Analysis, whole: ThingId) {
+        let model = &analysis.model;
+        let parts =
+            analysis.census.present().filter(|(part, _)| model.catalog().belongs_to(*part, whole));
+        let stacks =
+            parts.flat_map(|(_, population)| &population.groups).map(|&group| model.stack(group));
+        let mut known: foldhash::HashSet<GroupIndex> =
+            self.stacks.iter().map(|stack| stack.index).collect();
+        self.stacks.extend(stacks.filter(|stack| known.insert(stack.index)));
+    }
+
+    pub fn companions(&self) -> &[Stack<'a>] {
+        &self.stacks[self.own..]
+    }
+
+    pub fn goroutines(&self) -> u64 {
+        self.stacks.iter().map(|stack| stack.count).sum()
+    }
+
+    /// What may be keeping the cohort's goroutines rightly alive.
+    pub fn keeper(&self) -> Option<Keeper> {
+        let main = self.stacks[0];
+        let has_client = |stack: Stack<'_>| {
+            stack.has_role(Role::Request)
+                && 2 * handlers_without_client(self.graph, stack) < stack.count
+        };
+        let serves_peer = |stack: &Stack<'_>| {
+            if stack.has_role(Role::Request) {
+                has_client(*stack)
+            } else {
+                is_peers(*stack) || self.is_accepted(*stack)
+            }
+        };
+        if self.stacks.iter().any(serves_peer) {
+            return Some(Keeper::Peer);
+        }
+        let is_reader = |stack: &Stack<'_>| stack.is_network_read() && stack.facts.thing.is_none();
+        if self.companions().iter().any(is_reader)
+            || (is_reader(&main) && (main.looks_long_lived() || !self.companions().is_empty()))
+        {
+            return Some(Keeper::Connection);
+        }
+        let is_at_work = |stack: &Stack<'_>| {
+            let cohort = Cohort::new(vec![*stack]);
+            self.is_ancestor(*stack)
+                && !stack.idle
+                && cohort.is_some_and(|cohort| !Buildup::of(&cohort).never_wake())
+        };
+        self.companions().iter().any(is_at_work).then_some(Keeper::Parent)
+    }
+
+    /// Whether the group was started by an accept loop.
+    fn is_accepted(&self, stack: Stack<'_>) -> bool {
+        self.graph.main_parent(stack.index).is_some_and(|kin| {
+            2 * kin.children >= stack.count
+                && stack.model.stack(kin.group).is_accept()
+                && stack.class != WaitClass::Send
+        }) && self.stacks.iter().any(|member| member.is_network_read() || member.looks_long_lived())
+    }
+
+    fn is_ancestor(&self, stack: Stack<'_>) -> bool {
+        let is_member = |group: GroupIndex| {
+            self.stacks.iter().take(self.own + MAX_FAMILY).any(|member| member.index == group)
+        };
+        let is_child_of_member =
+            self.graph.main_parent(stack.index).is_some_and(|kin| is_member(kin.group));
+        !is_child_of_member
+            && self
+                .graph
+                .children(stack.index)
+                .any(|kin| is_member(kin.group) && 4 * kin.parents >= self.count)
+    }
+
+    /// The program's own code that made the goroutines, with a sentence that says how it is known.
+    pub fn maker(&self) -> Option<(&'a Frame, String)> {
+        let main = self.stacks[0];
+        let own_creator =
+            |stack: &Stack<'a>| {
+                stack.group.created_by.as_ref().filter(|_| {
+                    stack.creator().is_some_and(|c| c.origin == crate::Origin::Application)
+                })
+            };
+        if let Some(site) = own_creator(&main).or_else(|| self.stacks.iter().find_map(own_creator))
+        {
+            return Some((site, format!("they are started in {}", short_frame(site))));
+        }
+        let parent_of = |stack: &Stack<'a>| {
+            self.graph.main_parent(stack.index).map(|kin| main.model.stack(kin.group))
+        };
+        let ancestor = std::iter::successors(parent_of(&main), parent_of)
+            .take(MAX_GENERATIONS)
+            .find(|stack| stack.group.application_frame().is_some())?;
+        let frame = ancestor.group.application_frame()?;
+        let whom = agree(ancestor.count, "a goroutine that is", "goroutines that are");
+        Some((frame, format!("their parents lead back to {whom} now in {}", short_frame(frame))))
+    }
+
+    /// Puts the family and its maker into a finding.
+    pub fn complete(&self, finding: Finding) -> Finding {
+        let mut finding = finding.with_groups(self.stacks.iter().map(|stack| stack.group));
+        if let Some((frame, sentence)) = self.maker() {
+            finding.evidence.push(sentence);
+            finding.look_at =
+                Some(self.stacks[0].group.application_frame().unwrap_or(frame).clone());
+        }
+        finding
+    }
+}
+
+fn is_peers(stack: Stack<'_>) -> bool {
+    stack.facts.thing.is_some_and(|thing| stack.model.catalog().thing(thing).driven_by_peers)
+}
+
+/// The groups whose goroutines were born right beside those of the cohort, to the same parent.
+fn siblings(cohort: &Cohort<'_>, buildup: &Buildup) -> Vec<GroupIndex> {
+    let model = cohort.model();
+    let ids = buildup
+        .sample
+        .iter()
+        .step_by(buildup.sample.len().div_ceil(MAX_SAMPLED).max(1))
+        .filter_map(|&(id, _)| GoroutineId::new(id));
+    let mut votes: IndexMap<GroupIndex, usize, RandomState> = IndexMap::default();
+    let mut sampled = 0;
+    for member in ids.filter_map(|id| model.goroutine(id)) {
+        let Some(id) = member.id() else { continue };
+        // With no parent to go by, only the very next ids are likely to be related.
+        let reach = if model.has_parent_ids { ID_BATCH } else { 3 };
+        let near = model
+            .ids()
+            .around(&model.dump, id, 4)
+            .iter()
+            .filter_map(|&row| model.dump.goroutine(row as usize));
+        let near = near.filter(|other| {
+            other.parent_id() == member.parent_id()
+                && other.id().is_some_and(|other| other.get().abs_diff(id.get()) <= reach)
+        });
+        let groups: IndexSet<GroupIndex, RandomState> =
+            near.map(|other| model.index_of(other)).collect();
+        groups.into_iter().for_each(|group| *votes.entry(group).or_default() += 1);
+        sampled += 1;
+    }
+    let main = cohort.main();
+    let is_sibling = |&(group, votes): &(GroupIndex, usize)| {
+        let other = model.stack(group);
+        let is_comparable = other.count <= 8 * cohort.count && 3 * other.count >= buildup.late;
+        // An accept loop is the parent of every connection, related or not.
+        let is_mere_neighbour = is_peers(other) && (is_peers(main) || other.idle);
+        sampled >= 4 && 5 * votes >= 3 * sampled && is_comparable && !is_mere_neighbour
+    };
+    votes.into_iter().filter(is_sibling).map(|(group, _)| group).collect()
+}
+
+/// How many of a group of HTTP/1 handlers have lost their client.
+///
+/// While a handler runs, a child of it reads the connection, and ends when the client hangs up.
+pub(crate) fn handlers_without_client(graph: &Graph, handlers: Stack<'_>) -> u64 {
+    let model = handlers.model;
+    if !handlers.has_function("net/http.conn.serve") || handlers.is_network_read() {
+        return 0;
+    }
+    let watchers = if model.has_parent_ids {
+        let is_watching = |child: Stack<'_>| {
+            child.has_role(Role::ClientWatch)
+                || (child.is_network_read() && child.facts.thing.is_none())
+        };
+        graph
+            .children(handlers.index)
+            .filter(|kin| is_watching(model.stack(kin.group)))
+            .map(|kin| kin.parents)
+            .sum()
+    } else {
+        model.client_watchers
+    };
+    handlers.count.saturating_sub(watchers)
+}
+
+/// How many of a cohort of HTTP connections are accounted for by a call or a body being read.
+pub(crate) fn connections_in_use(graph: &Graph, cohort: &Cohort<'_>) -> u64 {
+    let main = cohort.main();
+    let is_writer = main.has_function("net/http.persistConn.writeLoop");
+    if !is_writer && !main.has_function("net/http.persistConn.readLoop") {
+        return 0;
+    }
+    let is_calling = |stack: &Stack<'_>| {
+        graph.trouble(stack.index).is_some() && stack.has_function("net/http.persistConn.roundTrip")
+    };
+    let is_reading = |stack: &Stack<'_>| stack.has_function("net/http.bodyEOFSignal.Read");
+    let awaits_reply = main.is_network_read();
+    let is_user = |stack: &Stack<'_>| {
+        ((is_writer || awaits_reply) && is_calling(stack)) || (!awaits_reply && is_reading(stack))
+    };
+    main.model.stacks().filter(is_user).map(|stack| stack.count).sum()
+}

@@ -1,0 +1,267 @@
+//! The processes of one program, reduced to counts.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::{FleetFinding, FleetGroup, Process, ProgramReport};
+use crate::analysis::{Likeness, Program};
+use crate::rules::outlier;
+use crate::{Analysis, Config, Filter, Finding, Group, Origin, Sort, WaitRange};
+
+/// One count in each process. Processes that have none are left out.
+#[derive(Debug, Default)]
+struct Spread(Vec<(u32, u64)>);
+
+impl Spread {
+    fn add(&mut self, process: u32, count: u64) {
+        match self.0.last_mut() {
+            Some((last, sum)) if *last == process => *sum += count,
+            _ => self.0.push((process, count)),
+        }
+    }
+
+    /// The count that the given number of the processes stay at or under.
+    fn ranked(&self, processes: usize, rank: usize) -> u64 {
+        let Some(rank) = rank.checked_sub(processes - self.0.len()) else { return 0 };
+        let mut counts: Vec<u64> = self.0.iter().map(|&(_, count)| count).collect();
+        *counts.select_nth_unstable(rank).1
+    }
+
+    fn median(&self, processes: usize) -> u64 {
+        self.ranked(processes, (processes - 1) / 2)
+    }
+}
+
+#[derive(Debug)]
+struct Place {
+    /// Its count is of the goroutines that pass the filter.
+    group: Group,
+    spread: Spread,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Counted<'a> {
+    Thing(&'a str),
+    Place(&'a Group),
+}
+
+/// How far one process is from its siblings in one respect.
+#[derive(Debug)]
+pub(crate) struct Difference<'a> {
+    pub what: Counted<'a>,
+    pub count: u64,
+    pub median: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct Siblings {
+    pub program: Program,
+    name: String,
+    config: Config,
+    processes: Vec<Process>,
+    places: IndexMap<u64, Place, RandomState>,
+    things: IndexMap<String, Spread, RandomState>,
+    findings: IndexMap<String, (Finding, Vec<u32>), RandomState>,
+}
+
+impl Siblings {
+    pub fn new(program: Program, first: &Analysis) -> Self {
+        Self {
+            program,
+            name: program_name(first),
+            config: first.model.config.clone(),
+            processes: Vec::new(),
+            places: IndexMap::default(),
+            things: IndexMap::default(),
+            findings: IndexMap::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.processes.len()
+    }
+
+    pub fn add(&mut self, analysis: &Analysis, filter: &Filter) {
+        let (model, dump) = (&analysis.model, analysis.dump());
+        let process = self.processes.len() as u32;
+        let follows_sibling = self.processes.last().is_some_and(|last| {
+            last.name
+                .strip_prefix(dump.source())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+        });
+        let name = if follows_sibling {
+            format!("{}:{}", dump.source(), dump.position().line)
+        } else {
+            dump.source().to_owned()
+        };
+        self.processes.push(Process {
+            name,
+            goroutines: model.total,
+            health: analysis.verdict().health,
+            outlier: false,
+        });
+
+        let mut place_of_group = Vec::with_capacity(model.stacks().len());
+        for stack in model.stacks() {
+            // The creator is left out, so that profiles count with tracebacks.
+            let entry = self.places.entry(Likeness::of(stack).place);
+            let id = format!("{:08x}", entry.key() >> 32);
+            place_of_group.push(entry.index());
+            let place = entry.or_insert_with(|| Place {
+                group: Group { id, count: 0, ..stack.without_ids() },
+                spread: Spread::default(),
+            });
+            place.spread.add(process, stack.count);
+            place.group.count += filter.count_in(stack);
+            let (min, max) = (
+                place.group.shortest_wait().min(stack.shortest_wait()),
+                place.group.longest_wait().max(stack.longest_wait()),
+            );
+            place.group.wait_minutes = (max > 0).then_some(WaitRange { min, max });
+        }
+        for thing in analysis.census.summary(model) {
+            self.things.entry(thing.name).or_default().add(process, thing.count);
+        }
+
+        for finding in analysis.findings() {
+            let renamed = || {
+                let mut finding = finding.clone();
+                finding.rename_groups(|id| {
+                    Some(
+                        self.places[place_of_group[analysis.stack_by_id(id)?.index]]
+                            .group
+                            .id
+                            .clone(),
+                    )
+                });
+                finding
+            };
+            let (worst, processes) = self
+                .findings
+                .entry(finding.fingerprint.clone())
+                .or_insert_with(|| (renamed(), Vec::new()));
+            if processes.last() != Some(&process) && processes.first() != Some(&process) {
+                processes.push(process);
+            }
+            if (finding.severity, finding.count) > (worst.severity, worst.count) {
+                *worst = renamed();
+                let own = processes.iter().rposition(|&other| other == process).unwrap_or(0);
+                processes.swap(0, own);
+            }
+        }
+    }
+
+    /// The processes that have far more of something than the others, and of what.
+    fn differences(&self) -> Vec<(u32, Vec<Difference<'_>>)> {
+        let things = self.things.iter().map(|(name, spread)| (Counted::Thing(name), spread));
+        let places =
+            self.places.values().map(|place| (Counted::Place(&place.group), &place.spread));
+        let mut by_process: HashMap<u32, Vec<Difference<'_>>> = HashMap::default();
+        for (what, spread) in
+            things.chain(places).filter(|_| self.len() >= outlier::FEWEST_SIBLINGS)
+        {
+            let median = spread.median(self.len());
+            for &(process, count) in
+                spread.0.iter().filter(|&&(_, count)| outlier::stands_out(count, median))
+            {
+                by_process.entry(process).or_default().push(Difference { what, count, median });
+            }
+        }
+        let mut all: Vec<_> = by_process.into_iter().collect();
+        all.sort_by_key(|&(process, _)| {
+            (Reverse(self.processes[process as usize].goroutines), process)
+        });
+        all
+    }
+
+    pub fn findings(&self, program: usize) -> Vec<FleetFinding> {
+        let name = |process: &u32| self.processes[*process as usize].name.clone();
+        let merged = self.findings.values().map(|(finding, processes)| FleetFinding {
+            finding: finding.clone(),
+            program,
+            processes: processes.iter().map(name).collect(),
+        });
+        let mut totals = Spread::default();
+        (0..)
+            .zip(&self.processes)
+            .for_each(|(index, process)| totals.add(index, process.goroutines));
+        let typical = totals.median(self.len());
+
+        let outliers = self.differences().into_iter().map(|(process, differences)| {
+            let finding = outlier::finding(&self.processes[process as usize], typical, differences);
+            FleetFinding { finding, program, processes: vec![name(&process)] }
+        });
+        outliers
+            .filter(|merged| {
+                !self
+                    .config
+                    .ignores
+                    .iter()
+                    .any(|ignore| ignore.covers(&merged.finding, std::iter::empty()))
+            })
+            .chain(merged)
+            .collect()
+    }
+
+    pub fn report(&self, has_id: &impl Fn(&str) -> bool, sort: Sort) -> ProgramReport {
+        let shown =
+            self.places.values().filter(|place| place.group.count > 0 && has_id(&place.group.id));
+        let mut groups: Vec<FleetGroup> = shown
+            .map(|Place { group, spread }| FleetGroup {
+                group: group.clone(),
+                processes: spread.0.len() as u64,
+                median: spread.median(self.len()),
+                max: spread.ranked(self.len(), self.len() - 1),
+            })
+            .collect();
+        groups.sort_by_cached_key(|place| sort.key(&place.group));
+        let mut processes = self.processes.clone();
+        self.differences()
+            .into_iter()
+            .for_each(|(process, _)| processes[process as usize].outlier = true);
+        let all: u64 = processes.iter().map(|process| process.goroutines).sum();
+        ProgramReport {
+            name: self.name.clone(),
+            processes,
+            hidden: all - groups.iter().map(|place| place.group.count).sum::<u64>(),
+            groups,
+        }
+    }
+}
+
+/// The directory of `main.main` if that says anything, else the commonest root of the program's own packages.
+fn program_name(analysis: &Analysis) -> String {
+    let main = analysis
+        .groups()
+        .iter()
+        .flat_map(|group| group.frames.iter().rev().take(3))
+        .find(|frame| frame.function() == "main.main");
+    let directory = main
+        .and_then(|frame| frame.file()?.rsplit('/').nth(1))
+        .and_then(|directory| directory.split('@').next());
+    if let Some(directory) = directory.filter(|directory| {
+        !["", "cmd", "src", "main", "app", "work", "workspace", "build"].contains(directory)
+    }) {
+        return directory.to_owned();
+    }
+    let mut roots: IndexMap<String, usize> = IndexMap::new();
+    for function in analysis
+        .model
+        .grouping
+        .functions
+        .iter()
+        .filter(|function| function.origin == Origin::Application)
+    {
+        *roots
+            .entry(function.name.package().split('/').take(3).collect::<Vec<_>>().join("/"))
+            .or_default() += 1;
+    }
+    roots
+        .into_iter()
+        .rev()
+        .max_by_key(|(root, functions)| (root != "main", *functions))
+        .map_or_else(|| "unknown program".into(), |(root, _)| root)
+}

@@ -1,0 +1,245 @@
+//! Who started whom, and who waits for what.
+//!
+//! Nodes are groups, creation sites and the objects waited on, so a million identical goroutines
+//! cost one node. Every edge says whether it was read from the dump or inferred.
+//!
+//! ```
+//! use gdump::graph::{EdgeKind, Node};
+//! # let text = "goroutine 7 [sleep]:\nmain.tick()\n\t/m.go:20 +0x1\ncreated by main.main\n\t/m.go:8 +0x1\n";
+//! let analysis = gdump::analyze(gdump::parse(text)?.dumps.remove(0));
+//! let graph = analysis.graph();
+//! let largest = graph.group_node(0).unwrap();
+//! let link = graph.links_from(largest).find(|link| link.edge.kind == EdgeKind::CreatedAt).unwrap();
+//! assert!(matches!(graph.node(link.to), Some(Node::CreationSite(site)) if site.line() == Some(8)));
+//! # Ok::<(), gdump::ReadError>(())
+//! ```
+
+mod blockers;
+mod candidates;
+mod holders;
+mod lineage;
+mod objects;
+mod trouble;
+
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+pub(crate) use self::blockers::is_shutdown;
+pub(crate) use self::objects::{Blocker, Object};
+pub(crate) use self::trouble::Trouble;
+use crate::analysis::{GroupIndex, Model, Stack};
+use crate::{Address, Frame};
+
+/// The graph of one dump.
+#[derive(Debug)]
+pub struct Graph {
+    /// The first nodes are the groups, in order.
+    inner: DiGraph<Node, Edge>,
+    troubles: Vec<Option<Trouble>>,
+    objects: Vec<Object>,
+    object_of_group: Vec<Option<u32>>,
+}
+
+/// Names a node of one [`Graph`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(NodeIndex);
+
+impl NodeId {
+    /// A number below the count of nodes.
+    pub fn index(self) -> usize {
+        self.0.index()
+    }
+}
+
+/// A node of a [`Graph`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Node {
+    /// The group at this index of [`Analysis::groups`](crate::Analysis::groups).
+    Group(usize),
+    /// A `go` statement.
+    CreationSite(Frame),
+    /// Something that goroutines wait on.
+    Object(WaitObject),
+}
+
+/// A lock, channel or the like. Objects that the same groups wait on share one node.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WaitObject {
+    /// What it is.
+    pub kind: ObjectKind,
+    /// Its address, where the dump reliably shows one, and just one.
+    pub address: Option<Address>,
+    /// A description, such as `a mutex of cart.Service`.
+    pub label: String,
+}
+
+/// The kinds of [`WaitObject`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ObjectKind {
+    /// A `sync.Mutex`.
+    Mutex,
+    /// A `sync.RWMutex`.
+    RwMutex,
+    /// A `sync.Once` whose function is running.
+    Once,
+    /// The lock on a file or socket.
+    Descriptor,
+    /// A `sync.WaitGroup`.
+    WaitGroup,
+    /// A `sync.Cond`.
+    Cond,
+    /// A channel.
+    Channel,
+    /// A connection pool or a semaphore.
+    Pool,
+}
+
+impl ObjectKind {
+    pub(crate) fn is_lock(self) -> bool {
+        matches!(self, Self::Mutex | Self::RwMutex | Self::Once | Self::Descriptor)
+    }
+}
+
+/// A relation between two nodes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edge {
+    /// What the relation is.
+    pub kind: EdgeKind,
+    /// How many goroutines it holds for.
+    pub goroutines: u64,
+    /// If it is inferred rather than read, the reason for it.
+    pub inferred: Option<&'static str>,
+    /// For [`EdgeKind::StartedBy`], how many different parents there are.
+    parents: u64,
+}
+
+/// The kinds of [`Edge`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EdgeKind {
+    /// From a group to its creation site.
+    CreatedAt,
+    /// From a group to a group that holds its parents.
+    StartedBy,
+    /// From a group to an object.
+    WaitsOn,
+    /// From an object to the group that probably holds it, or owes it a receive or a `Done`.
+    HeldBy,
+}
+
+/// An edge with its ends.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Link<'a> {
+    /// Where it starts.
+    pub from: NodeId,
+    /// Where it ends.
+    pub to: NodeId,
+    /// The relation.
+    pub edge: &'a Edge,
+}
+
+fn link(edge: EdgeReference<'_, Edge>) -> Link<'_> {
+    Link { from: NodeId(edge.source()), to: NodeId(edge.target()), edge: edge.weight() }
+}
+
+impl Graph {
+    pub(crate) fn new(model: &Model) -> Self {
+        let groups = model.stacks().len();
+        let mut inner = DiGraph::with_capacity(groups, 2 * groups);
+        for index in 0..groups {
+            inner.add_node(Node::Group(index));
+        }
+        let mut graph = Self {
+            inner,
+            troubles: Vec::new(),
+            objects: Vec::new(),
+            object_of_group: vec![None; groups],
+        };
+        graph.add_lineage(model);
+        graph.troubles = model.stacks().map(|stack| Trouble::of(stack, &graph)).collect();
+        graph.add_objects(model);
+        graph.add_blockers(model);
+        graph
+    }
+
+    /// Every node.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        self.inner.node_indices().map(|index| (NodeId(index), &self.inner[index]))
+    }
+
+    /// One node.
+    pub fn node(&self, id: NodeId) -> Option<&Node> {
+        self.inner.node_weight(id.0)
+    }
+
+    /// The node of the group at this index of [`Analysis::groups`](crate::Analysis::groups).
+    pub fn group_node(&self, index: usize) -> Option<NodeId> {
+        (index < self.object_of_group.len()).then(|| NodeId(NodeIndex::new(index)))
+    }
+
+    /// Every edge.
+    pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
+        self.inner.edge_references().map(link)
+    }
+
+    /// The edges that start at a node.
+    pub fn links_from(&self, id: NodeId) -> impl Iterator<Item = Link<'_>> {
+        self.inner.edges_directed(id.0, Direction::Outgoing).map(link)
+    }
+
+    /// The edges that end at a node.
+    pub fn links_to(&self, id: NodeId) -> impl Iterator<Item = Link<'_>> {
+        self.inner.edges_directed(id.0, Direction::Incoming).map(link)
+    }
+
+    /// The graph for petgraph 0.8's algorithms. A node's index there is its [`NodeId::index`].
+    #[cfg(feature = "petgraph-0_8")]
+    pub fn as_petgraph_0_8(&self) -> &DiGraph<Node, Edge> {
+        &self.inner
+    }
+
+    fn connect(
+        &mut self,
+        from: usize,
+        to: usize,
+        kind: EdgeKind,
+        goroutines: u64,
+        inferred: Option<&'static str>,
+    ) {
+        self.inner.add_edge(
+            NodeIndex::new(from),
+            NodeIndex::new(to),
+            Edge { kind, goroutines, inferred, parents: 0 },
+        );
+    }
+
+    /// What is abnormal about a group's wait, however short that is so far.
+    pub(crate) fn trouble(&self, group: GroupIndex) -> Option<Trouble> {
+        self.troubles[group]
+    }
+
+    /// Whether the group's wait is abnormal, and has lasted or is known to be for ever.
+    pub(crate) fn is_stuck(&self, stack: Stack<'_>) -> bool {
+        self.trouble(stack.index).is_some() && stack.has_waited_long()
+    }
+
+    pub(crate) fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// The object that a group waits on.
+    pub(crate) fn object(&self, group: GroupIndex) -> Option<&Object> {
+        self.object_of_group[group].map(|index| &self.objects[index as usize])
+    }
+
+    /// Whom a group most likely waits for.
+    pub(crate) fn blocker(&self, group: GroupIndex) -> Option<&Blocker> {
+        self.object(group)?.blockers.first()
+    }
+}

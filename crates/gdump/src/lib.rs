@@ -1,0 +1,75 @@
+//! Reads Go goroutine dumps and says what is wrong.
+//!
+//! ```
+//! # let dump = "goroutine 9 [chan send, 12 minutes]:\nmain.reply()\n\t/src/main.go:31 +0x25\n\
+//! # main.serve()\n\t/src/main.go:20 +0x25\ncreated by main.main in goroutine 1\n\t/src/main.go:12 +0x1d\n";
+//! for dump in gdump::parse(dump)?.dumps {
+//!     for finding in gdump::analyze(dump).findings() {
+//!         println!("{}: {}", finding.severity, finding.title);
+//! #       assert_eq!(finding.rule, "blocked-send");
+//!     }
+//! }
+//! # Ok::<(), gdump::ReadError>(())
+//! ```
+//!
+//! # How the types fit together
+//!
+//! | Step | With the defaults | Configured | Gives |
+//! |---|---|---|---|
+//! | Read | [`parse`], [`parse_file`] | [`Reader`] | [`Contents`]: [`Dump`]s of [`Goroutine`]s, [`Race`]s, [`Warning`]s |
+//! | Analyse | [`analyze`] | [`Analyzer`], with a [`Config`] and your own [`Rule`]s | an [`Analysis`]: [`Group`]s, a [`Graph`](graph::Graph), [`Finding`]s, a [`Verdict`] |
+//! | Look closer | | a [`View`] with a [`Filter`] | a [`DumpReport`], which serializes |
+//! | Compare over time | [`compare::diff`] | [`compare::Series`] | a [`compare::DiffReport`] |
+//! | Compare processes | | [`fleet::Fleet`] | a [`fleet::FleetReport`] |
+//!
+//! From any goroutine you can reach its group, its parent and its children:
+//!
+//! ```
+//! let text = "goroutine 1 [select]:\nmain.main()\n\t/m.go:9 +0x1\n\n\
+//!     goroutine 7 [sleep]:\nmain.tick()\n\t/m.go:20 +0x1\ncreated by main.main in goroutine 1\n\t/m.go:8 +0x1\n";
+//! let analysis = gdump::analyze(gdump::parse(text)?.dumps.remove(0));
+//! let ticker = analysis.goroutine(gdump::GoroutineId::new(7).unwrap()).unwrap();
+//! let main = analysis.parent_of(ticker).unwrap();
+//! assert_eq!(analysis.group_of(main).name, "main.main");
+//! # Ok::<(), gdump::ReadError>(())
+//! ```
+//!
+//! The library never prints, exits or panics on input. Only reading uses threads, and
+//! [`Reader::threads`] turns that off.
+//!
+//! # Features
+//!
+//! - `petgraph-0_8`: the raw graph, for petgraph's algorithms.
+//! - `schemars-1`: `JsonSchema` for the reports.
+
+mod analysis;
+mod analyzer;
+mod catalog;
+pub mod compare;
+mod config;
+pub mod display;
+mod evidence;
+mod finding;
+pub mod fleet;
+pub mod graph;
+mod group;
+mod names;
+mod report;
+mod rules;
+mod verdict;
+mod view;
+
+pub use analysis::Analysis;
+pub use analyzer::{Analyzer, Rule, analyze};
+pub use config::{Config, ConfigError};
+pub use finding::{Baseline, Finding, FindingKind, Severity, Step};
+pub use gdump_parse::{
+    Address, Ancestor, Contents, Crash, CrashKind, Dump, Elision, Format, Frame, Goroutine,
+    GoroutineId, Labels, Limit, Limits, Position, Producer, Race, RaceAccess, ReadError, Reader,
+    Timestamp, Trace, WaitClass, Warning, WarningKind, parse, parse_file,
+};
+pub use group::{Group, Origin, WaitRange};
+pub use report::{DumpReport, Report, SCHEMA_VERSION, ThingCount, WaitBucket};
+pub use rules::{RuleInfo, rules};
+pub use verdict::{Health, Verdict};
+pub use view::{Filter, GroupBy, Sort, TreeNode, View};

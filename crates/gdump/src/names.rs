@@ -1,0 +1,219 @@
+//! Takes Go function names apart.
+
+/// The top-level directories of the standard library.
+const STANDARD_ROOTS: [&str; 44] = [
+    "archive",
+    "bufio",
+    "bytes",
+    "cmp",
+    "compress",
+    "container",
+    "context",
+    "crypto",
+    "database",
+    "debug",
+    "embed",
+    "encoding",
+    "errors",
+    "expvar",
+    "flag",
+    "fmt",
+    "go",
+    "hash",
+    "html",
+    "image",
+    "index",
+    "internal",
+    "io",
+    "iter",
+    "log",
+    "maps",
+    "math",
+    "mime",
+    "net",
+    "os",
+    "path",
+    "reflect",
+    "regexp",
+    "runtime",
+    "slices",
+    "sort",
+    "strconv",
+    "strings",
+    "sync",
+    "syscall",
+    "testing",
+    "text",
+    "time",
+    "unique",
+];
+
+/// A function name without what changes between builds: `net/http.conn.serve.func`.
+///
+/// Gone are the vendor prefix, major versions, type arguments, the pointer mark of a receiver, and
+/// the numbers of closures.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Name {
+    text: Box<str>,
+    package_end: usize,
+    /// The end of `package.Type` for a method, else that of the package.
+    owner_end: usize,
+}
+
+impl Name {
+    pub fn new(function: &str) -> Self {
+        let function = function
+            .rfind("vendor/")
+            .filter(|&at| at == 0 || function[..at].ends_with('/'))
+            .map_or(function, |at| &function[at + 7..]);
+        let (package, symbol) = split_package(function);
+        let mut text = String::with_capacity(function.len());
+        for element in package.split('/').filter(|element| !is_major_version(element)) {
+            text.push_str(if text.is_empty() { "" } else { "/" });
+            text.push_str(element.split_once("%2ev").map_or(element, |(name, _)| name));
+        }
+        let package_end = text.len();
+
+        let (mut owner_end, mut in_closure) = (package_end, false);
+        let symbol = symbol.replace("[...]", "");
+        for (index, part) in symbol
+            .split(['.', '·', '-'])
+            .filter(|part| !part.is_empty() && *part != "fm")
+            .enumerate()
+        {
+            let is_closure = is_closure_part(part);
+            if index == 1 && !is_closure {
+                owner_end = text.len();
+            }
+            if !(is_closure && in_closure) {
+                text.push_str(if text.is_empty() { "" } else { "." });
+                text.push_str(if is_closure {
+                    "func"
+                } else {
+                    part.trim_start_matches("(*").trim_end_matches(')')
+                });
+            }
+            in_closure = is_closure;
+        }
+        Self { text: text.into(), package_end, owner_end }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn package(&self) -> &str {
+        &self.text[..self.package_end]
+    }
+
+    /// The receiver's type for a method, else the package: what probably owns a lock or a channel.
+    pub fn owner(&self) -> &str {
+        &self.text[..self.owner_end]
+    }
+
+    pub fn is_method(&self) -> bool {
+        self.owner_end > self.package_end
+    }
+
+    pub fn is_closure(&self) -> bool {
+        self.text.ends_with(".func")
+    }
+
+    /// The name of the function that a closure is written in, or this one.
+    pub fn enclosing(&self) -> &str {
+        self.text.strip_suffix(".func").unwrap_or(&self.text)
+    }
+
+    /// The bare name of the function or method, closures aside.
+    pub fn verb(&self) -> &str {
+        self.enclosing().rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn is_standard(&self) -> bool {
+        let root = self.package().split('/').next().unwrap_or_default();
+        self.package_end == 0 || STANDARD_ROOTS.binary_search(&root).is_ok()
+    }
+
+    /// Whether the name holds one of these lower-case words, in any case, outside its import path.
+    pub fn mentions(&self, words: &[&str]) -> bool {
+        let last = self.text.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+        words.iter().any(|word| last.contains(word))
+    }
+}
+
+/// The package ends at the first dot after the last slash.
+pub(crate) fn split_package(function: &str) -> (&str, &str) {
+    let path_end = function.find(['(', '[']).unwrap_or(function.len());
+    let last_element = function[..path_end].rfind('/').map_or(0, |slash| slash + 1);
+    match function[last_element..].find('.') {
+        Some(dot) => (&function[..last_element + dot], &function[last_element + dot + 1..]),
+        None => ("", function),
+    }
+}
+
+pub(crate) fn is_major_version(element: &str) -> bool {
+    element
+        .strip_prefix('v')
+        .is_some_and(|number| number.parse::<u8>().is_ok_and(|major| major >= 2))
+}
+
+fn is_closure_part(part: &str) -> bool {
+    let stem = part.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem == "dwrap"
+        || (stem.len() < part.len()
+            && matches!(stem, "" | "func" | "gowrap" | "deferwrap" | "range"))
+}
+
+/// Whether `text` matches a pattern in which `*` stands for any run of characters.
+pub(crate) fn glob(pattern: &str, text: &str) -> bool {
+    let Some((first, later)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = later.rsplit_once('*').unwrap_or(("", later));
+    let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    inner.is_some_and(|inner| occurs(middle, inner))
+}
+
+/// Whether a pattern with `*` matches some part of `text`.
+pub(crate) fn occurs(pattern: &str, text: &str) -> bool {
+    pattern
+        .split('*')
+        .try_fold(text, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]))
+        .is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn builds_of_one_function_share_a_name() {
+        for (function, normal, owner) in [
+            ("net/http.(*conn).serve.func1.2", "net/http.conn.serve.func", "net/http.conn"),
+            (
+                "a.io/x/vendor/k8s.io/klog/v2.(*d[...]).run·dwrap·3",
+                "k8s.io/klog.d.run.func",
+                "k8s.io/klog.d",
+            ),
+            ("gopkg.in/yaml%2ev3.Parse.gowrap2", "gopkg.in/yaml.Parse.func", "gopkg.in/yaml"),
+            ("main.T.Get-fm", "main.T.Get", "main.T"),
+            ("main.walk-range1", "main.walk.func", "main"),
+            ("panic", "panic", ""),
+        ] {
+            let name = Name::new(function);
+            assert_eq!((name.as_str(), name.owner()), (normal, owner));
+        }
+    }
+
+    #[test]
+    fn standard_roots_are_sorted_for_the_search() {
+        assert!(STANDARD_ROOTS.is_sorted());
+        assert!(Name::new("net/http.Get").is_standard());
+        assert!(!Name::new("shop/internal/cart.Add").is_standard());
+    }
+
+    #[test]
+    fn globs_match_whole_names() {
+        assert!(glob("a.*.Get*", "a.Queue.GetAll"));
+        assert!(!glob("a.*.Get", "a.Queue.GetAll"));
+        assert!(!glob("ab*ba", "aba"));
+    }
+}

@@ -1,0 +1,183 @@
+//! What `gdump summarize --format json` prints, as types.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Analysis, Analyzer, Contents, Crash, Finding, Format, Group, Position, Producer, Race,
+    Timestamp, TreeNode, Verdict, View, Warning,
+};
+
+/// The `schema_version` of every report. Fields are added without changing it.
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// The lower edges of the histogram of waits, in minutes.
+const WAIT_EDGES: [u32; 6] = [0, 1, 3, 10, 60, 24 * 60];
+
+/// Everything found in some inputs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Report {
+    /// See [`SCHEMA_VERSION`].
+    pub schema_version: u32,
+    /// The dumps, in input order.
+    pub dumps: Vec<DumpReport>,
+    /// The distinct data races.
+    pub races: Vec<Race>,
+    /// The findings that belong to no dump: one for each race.
+    pub findings: Vec<Finding>,
+    /// What was cut, damaged or unreadable.
+    pub warnings: Vec<Warning>,
+}
+
+/// What was found in one dump.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct DumpReport {
+    /// The name of the input.
+    pub source: String,
+    /// Where in it the dump starts.
+    pub position: Position,
+    /// When the dump was taken, if that is known.
+    pub time: Option<Timestamp>,
+    /// How it was written.
+    pub format: Format,
+    /// What wrote it.
+    pub producer: Producer,
+    /// The panic, fatal error or signal that led to it.
+    pub crash: Option<Crash>,
+    /// Whether goroutines are known to be missing.
+    pub cut: bool,
+    /// Whether the same dump was printed earlier in the input.
+    pub repeat: bool,
+    /// How many goroutines the dump has, hidden ones included.
+    pub goroutines: u64,
+    /// How many of them the filter hid from `groups` and `tree`.
+    pub hidden: u64,
+    /// How many groups the dump has, before any filter or regrouping.
+    pub stacks: u64,
+    /// The longest wait in minutes, if any is shown.
+    pub longest_wait_minutes: Option<u32>,
+    /// How many goroutines are in each state, commonest first.
+    pub states: IndexMap<String, u64>,
+    /// How many have waited how long. Empty if no wait is shown.
+    pub waits: Vec<WaitBucket>,
+    /// The library objects that the goroutines belong to.
+    pub things: Vec<ThingCount>,
+    /// Whether anything is wrong.
+    pub verdict: Verdict,
+    /// The findings, most important first. No filter changes them.
+    pub findings: Vec<Finding>,
+    /// The groups that pass the filter, largest first unless sorted otherwise.
+    pub groups: Vec<Group>,
+    /// Who started whom, if the view asked for it.
+    pub tree: Vec<TreeNode>,
+}
+
+/// One bar of the histogram of waits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct WaitBucket {
+    /// The shortest wait in it. It ends where the next begins.
+    pub from_minutes: u32,
+    /// How many goroutines it holds.
+    pub count: u64,
+}
+
+/// How many of one library object a process has.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ThingCount {
+    /// The object, in the singular: `informer`.
+    pub name: String,
+    /// How many there are.
+    pub count: u64,
+    /// How many goroutines they have, not counting their parts.
+    pub goroutines: u64,
+}
+
+impl Report {
+    /// Every finding: those of the races, then those of each dump that is not a repeat.
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings
+            .iter()
+            .chain(self.dumps.iter().filter(|dump| !dump.repeat).flat_map(|dump| &dump.findings))
+    }
+
+    /// Drops the findings that fail a test, and gives each verdict anew.
+    pub fn retain_findings(&mut self, keep: impl Fn(&Finding) -> bool) {
+        self.findings.retain(&keep);
+        for dump in &mut self.dumps {
+            dump.findings.retain(&keep);
+            dump.verdict = Verdict::new(
+                &dump.findings,
+                std::mem::take(&mut dump.verdict.limits),
+                Verdict::ALL_CLEAR,
+            );
+        }
+    }
+}
+
+impl Analyzer {
+    /// Analyses every dump and race report of an input.
+    pub fn report(&self, contents: Contents, view: &View) -> Report {
+        Report {
+            schema_version: SCHEMA_VERSION,
+            dumps: contents.dumps.into_iter().map(|dump| self.analyze(dump).report(view)).collect(),
+            findings: self.race_findings(&contents.races),
+            races: contents.races,
+            warnings: contents.warnings,
+        }
+    }
+}
+
+impl Analysis {
+    /// The analysis as plain data, with its groups as the view shows them.
+    pub fn report(&self, view: &View) -> DumpReport {
+        let (model, dump) = (&self.model, self.dump());
+        let mut states: IndexMap<&str, u64, foldhash::fast::RandomState> = IndexMap::default();
+        for group in self.groups() {
+            *states.entry(group.state.as_deref().unwrap_or("unknown")).or_default() += group.count;
+        }
+        states.sort_by(|_, a, _, b| b.cmp(a));
+
+        let uptime = model.clock.uptime;
+        let edges = WAIT_EDGES.iter().filter(|&&edge| edge <= uptime && uptime > 0);
+        let mut waits: Vec<WaitBucket> =
+            edges.map(|&from_minutes| WaitBucket { from_minutes, count: 0 }).collect();
+        for (&minutes, &count) in &model.grouping.waits {
+            waits
+                .iter_mut()
+                .rfind(|bucket| bucket.from_minutes <= minutes)
+                .into_iter()
+                .for_each(|bucket| bucket.count += count);
+        }
+
+        let groups = self.view_groups(view);
+        DumpReport {
+            source: dump.source().to_owned(),
+            position: dump.position(),
+            time: dump.time().cloned(),
+            format: dump.format(),
+            producer: dump.producer(),
+            crash: dump.crash().cloned(),
+            cut: dump.is_cut(),
+            repeat: dump.is_repeat(),
+            goroutines: model.total,
+            hidden: model.total - groups.iter().map(|group| group.count).sum::<u64>(),
+            stacks: self.groups().len() as u64,
+            longest_wait_minutes: (uptime > 0).then_some(uptime),
+            states: states.into_iter().map(|(state, count)| (state.to_owned(), count)).collect(),
+            waits,
+            things: self.census.summary(model),
+            verdict: self.verdict(),
+            findings: self.findings.clone(),
+            groups,
+            tree: if view.tree { self.tree(&view.filter) } else { Vec::new() },
+        }
+    }
+}

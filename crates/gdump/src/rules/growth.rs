@@ -1,0 +1,168 @@
+//! Between dumps, the same goroutines stay while more keep coming.
+
+use super::{Context, RuleInfo};
+use crate::catalog::Role;
+use crate::compare::{Span, Track};
+use crate::display::{counted, number};
+use crate::evidence::{Buildup, Cohort, Family, Keeper, connections_in_use};
+use crate::{Finding, FindingKind, Severity};
+
+pub(super) const INFO: RuleInfo = RuleInfo {
+    name: "growth",
+    kind: FindingKind::Leak,
+    summary: "Between dumps, the same goroutines stay while more keep coming.",
+    details: "Used by `diff` and `watch`. Goroutines are followed by id and counted by what they \
+        were started to do, so loops that wake are caught too. It is a warning if a count \
+        has risen by ten or more, is still rising, and the earlier goroutines are still \
+        there. Turnover is load, and no finding. It is a note if each belongs to a live \
+        connection or parent, or if they came in one step.",
+    example: "\
+func login(w http.ResponseWriter, r *http.Request) {
+    go lease.renewForever()
+}",
+    fix: "End each goroutine when its job is done.",
+    wrong_when: "The process is still ramping up, and the goroutines will be needed for as long as it \
+        runs.",
+};
+
+pub(crate) fn check<'a>(context: &mut Context<'a>, span: &Span<'_>, tracks: &[Track<'a>]) {
+    let least = context.model.thresholds().leak_count;
+    let mut rising: Vec<&Track<'a>> = tracks
+        .iter()
+        .filter(|track| track.growth() >= least && 10 * track.growth() >= track.counts[0])
+        .collect();
+    // Whatever started the others comes first, so that it takes them into its finding.
+    let catalog = context.model.catalog();
+    rising.sort_by_cached_key(|track| {
+        let main = track.cohort.as_ref().map(Cohort::main);
+        let has_own_parent = main
+            .and_then(|main| context.graph.main_parent(main.index))
+            .is_some_and(|kin| 2 * kin.parents >= track.growth());
+        let is_minor = main.is_some_and(|main| {
+            main.facts
+                .thing
+                .is_some_and(|thing| !main.facts.counts_thing || catalog.whole_of(thing).is_some())
+        });
+        (has_own_parent, is_minor, std::cmp::Reverse(track.growth()))
+    });
+    for track in rising {
+        judge(context, span, track);
+    }
+}
+
+fn judge<'a>(context: &mut Context<'a>, span: &Span<'_>, track: &Track<'a>) -> Option<()> {
+    let cohort = track.cohort.as_ref()?;
+    let (main, model) = (cohort.main(), context.model);
+    let is_accounted_for = context.is_explained(main)
+        || context.follows_from_explained(main)
+        || 2 * connections_in_use(context.graph, cohort) >= track.growth();
+    if is_accounted_for || !is_still_rising(&track.counts) {
+        return None;
+    }
+    let arrivals = Buildup::since(cohort, span.first_newest_id());
+    let survivors = track.survivors(span);
+    let previous = track.counts[span.steps() - 1];
+    // Healthy siblings may turn over, but then at least the surplus must have stayed.
+    let must_stay =
+        if span.steps() > 1 { previous.saturating_sub(track.counts[0]) } else { previous };
+    let have_stayed =
+        10 * survivors >= 9 * must_stay && (span.steps() > 1 || arrivals.is_gradual());
+    if span.has_ids && !have_stayed && !arrivals.never_wake() {
+        return None;
+    }
+
+    let mut family = Family::of(context.graph, cohort, &arrivals);
+    let doubt = doubt(context, span, track, &family, &arrivals);
+    let thing =
+        main.facts.thing.filter(|_| !main.has_role(Role::Request) || main.has_role(Role::Stream));
+    if let Some(whole) = thing.filter(|_| doubt.is_none()) {
+        family.add_parts(context.analysis, whole);
+    } else if doubt.is_some() && thing.is_some() && !main.facts.counts_thing {
+        return None;
+    }
+
+    let thing = thing.map(|thing| model.catalog().thing(thing));
+    let subject = match thing {
+        Some(thing) if main.facts.counts_thing => counted(cohort.count, &thing.name),
+        _ => format!("{} in {}", counted(cohort.count, "goroutine"), main.name),
+    };
+    let (severity, title) = match doubt {
+        None => (
+            Severity::Warning,
+            format!("{subject} keep piling up, {} more than at first", number(track.growth())),
+        ),
+        Some(_) => {
+            (Severity::Note, format!("{subject}, {} more than at first", number(track.growth())))
+        }
+    };
+    let kind = if main.has_role(Role::Throttle) { FindingKind::Pressure } else { INFO.kind };
+    let mut finding = Finding::new(INFO.name, kind, severity, title)
+        .with_evidence(format!("from dump to dump: {}", track.describe(span)));
+    finding.evidence.extend((span.has_ids && previous > 0).then(|| {
+        format!("{} of the earlier {} are still there", number(survivors), number(previous))
+    }));
+    finding.against.extend(doubt.map(str::to_owned));
+    let advice = match (doubt, thing.and_then(|thing| thing.fix.as_deref())) {
+        (Some(_), _) => "Keep watching: load levels off, and a leak does not.",
+        (None, _) if thing.is_some_and(|thing| thing.driven_by_peers) => {
+            "Find the client that opens these and does not close them."
+        }
+        (None, fix) => fix.unwrap_or(INFO.fix),
+    };
+    context.report(family.complete(finding.with_advice(advice)), &family.stacks);
+    Some(())
+}
+
+/// Whether no step falls back, and the last keeps up a good part of the pace.
+fn is_still_rising(counts: &[u64]) -> bool {
+    let steps = counts.len() as u64 - 1;
+    let (first, previous, last) = (counts[0], counts[counts.len() - 2], counts[counts.len() - 1]);
+    counts.windows(2).all(|pair| 20 * pair[1] >= 19 * pair[0])
+        && 5 * steps * last.saturating_sub(previous) >= 2 * (last - first)
+}
+
+/// Why the growth may be healthy, if there is a reason.
+fn doubt(
+    context: &Context<'_>,
+    span: &Span<'_>,
+    track: &Track<'_>,
+    family: &Family<'_>,
+    arrivals: &Buildup,
+) -> Option<&'static str> {
+    let cohort = track.cohort.as_ref()?;
+    let main = cohort.main();
+    let rises = track
+        .counts
+        .windows(2)
+        .filter(|pair| 10 * pair[1].saturating_sub(pair[0]) >= track.growth())
+        .count();
+    let stuck_minutes = context.model.thresholds().stuck_minutes;
+    match family.keeper() {
+        Some(Keeper::Peer) if main.has_role(Role::Request) => {
+            // Streams that multiply on a few connections and fall silent have been forgotten by their clients.
+            let connections: u64 = cohort
+                .stacks
+                .iter()
+                .flat_map(|stack| context.graph.parents(stack.index))
+                .map(|kin| kin.parents)
+                .sum();
+            let are_multiplexed =
+                !main.has_function("net/http.conn.serve") && 10 * connections <= cohort.count;
+            let are_forgotten = are_multiplexed
+                && rises >= 2
+                && track.growth() >= track.counts[0]
+                && 3 * cohort.waiting_since(stuck_minutes) >= track.growth();
+            let are_hung = !main.looks_long_lived()
+                && !main.is_network_read()
+                && arrivals.never_wake()
+                && arrivals.oldest >= stuck_minutes;
+            (!are_forgotten && !are_hung).then(|| Keeper::Peer.doubt())
+        }
+        Some(keeper) => Some(keeper.doubt()),
+        None if rises >= 2 => None,
+        None if span.has_ids => (!arrivals.never_end(0.5))
+            .then_some("they came in one step, as when a pool is enlarged"),
+        None => (track.growth() < track.counts[0])
+            .then_some("without ids, one rise cannot be told from more load"),
+    }
+}
