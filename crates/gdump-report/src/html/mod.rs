@@ -19,7 +19,24 @@ const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/style.css");
 
 /// Joined into one script, so they share a scope. Only the last does anything on loading.
-const SCRIPTS: &[&str] = &[include_str!("page/main.js")];
+const SCRIPTS: &[&str] = &[
+    include_str!("page/dom.js"),
+    include_str!("page/format.js"),
+    include_str!("page/report.js"),
+    include_str!("page/links.js"),
+    include_str!("page/stack.js"),
+    include_str!("page/chain.js"),
+    include_str!("page/answer.js"),
+    include_str!("page/races.js"),
+    include_str!("page/flame.js"),
+    include_str!("page/bars.js"),
+    include_str!("page/growth.js"),
+    include_str!("page/processes.js"),
+    include_str!("page/tree.js"),
+    include_str!("page/search.js"),
+    include_str!("page/groups.js"),
+    include_str!("page/main.js"),
+];
 
 /// Writes the page for the dumps and races of some inputs.
 ///
