@@ -69,7 +69,7 @@ pub use gdump_parse::{
     Timestamp, Trace, WaitClass, Warning, WarningKind, parse, parse_file,
 };
 pub use group::{Group, Origin, WaitRange};
-pub use report::{DumpReport, Report, SCHEMA_VERSION, ThingCount, WaitBucket};
+pub use report::{Comparison, DumpReport, Report, SCHEMA_VERSION, ThingCount, WaitBucket};
 pub use rules::{RuleInfo, rules};
 pub use verdict::{Health, Verdict};
 pub use view::{Filter, GroupBy, Sort, TreeNode, View};

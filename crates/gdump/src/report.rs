@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Analysis, Analyzer, Contents, Crash, Finding, Format, Group, Position, Producer, Race,
-    Timestamp, TreeNode, Verdict, View, Warning,
+    Timestamp, TreeNode, Verdict, View, Warning, compare,
 };
 
 /// The `schema_version` of every report. Fields are added without changing it.
@@ -29,6 +29,20 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What was cut, damaged or unreadable.
     pub warnings: Vec<Warning>,
+    /// If there are several dumps, the comparison that fits them.
+    pub comparison: Option<Comparison>,
+}
+
+/// The ways to compare dumps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Comparison {
+    /// They are of one process, for [`compare`].
+    Diff,
+    /// They are of different processes, for [`fleet`](crate::fleet).
+    Fleet,
 }
 
 /// What was found in one dump.
@@ -125,12 +139,27 @@ impl Report {
 impl Analyzer {
     /// Analyses every dump and race report of an input.
     pub fn report(&self, contents: Contents, view: &View) -> Report {
+        let mut dumps = Vec::new();
+        let mut previous: Option<Analysis> = None;
+        let (mut pairs, mut of_one_process) = (0, 0);
+        for analysis in contents.dumps.into_iter().map(|dump| self.analyze(dump)) {
+            dumps.push(analysis.report(view));
+            if !analysis.dump().is_repeat() {
+                if let Some(previous) = &previous {
+                    pairs += 1;
+                    of_one_process += usize::from(compare::are_of_one_process(previous, &analysis));
+                }
+                previous = Some(analysis);
+            }
+        }
+        let fitting = if 2 * of_one_process > pairs { Comparison::Diff } else { Comparison::Fleet };
         Report {
             schema_version: SCHEMA_VERSION,
-            dumps: contents.dumps.into_iter().map(|dump| self.analyze(dump).report(view)).collect(),
+            dumps,
             findings: self.race_findings(&contents.races),
             races: contents.races,
             warnings: contents.warnings,
+            comparison: (pairs > 0).then_some(fitting),
         }
     }
 }

@@ -33,6 +33,15 @@ pub(super) fn relation(earlier: &Model, later: &Model) -> Relation {
     }
 }
 
+/// Whether two dumps look like one process at two times, in either order.
+pub(crate) fn are_of_one_process(a: &Analysis, b: &Analysis) -> bool {
+    let (a, b) = (&a.model, &b.model);
+    let has_died = |model: &Model| model.dump.crash().is_some();
+    let is_copy = (a.clock.newest_id, a.clock.uptime, a.total)
+        == (b.clock.newest_id, b.clock.uptime, b.total);
+    !is_copy && !has_died(a) && matches!(relation(a, b), Relation::Later | Relation::Younger)
+}
+
 fn sample(model: &Model) -> impl Iterator<Item = Goroutine<'_>> {
     let all = model.dump.goroutines();
     all.clone().step_by(all.len().div_ceil(MAX_SAMPLED).max(1))

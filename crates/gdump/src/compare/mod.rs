@@ -20,6 +20,7 @@ mod report;
 mod series;
 mod tracks;
 
+pub(crate) use self::identity::are_of_one_process;
 pub use self::report::{DiffGroup, DiffReport, Elapsed, Sample, Trend};
 pub use self::series::Series;
 pub(crate) use self::tracks::{Span, Track};

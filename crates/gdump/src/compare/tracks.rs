@@ -135,10 +135,9 @@ impl<'a> Track<'a> {
                     .places
                     .get_index(index as usize)
                     .map_or(0, |(likeness, _)| if is_mixed { 0 } else { likeness.creator });
-                first_with
-                    .get(&(false, *to, creator))
-                    .into_iter()
-                    .for_each(|&other| drop(same.union(index, other)));
+                if let Some(&other) = first_with.get(&(false, *to, creator)) {
+                    same.union(index, other);
+                }
             }
         }
 

@@ -1,0 +1,274 @@
+//! The command line. Help, completions and the man page are all made from these definitions.
+
+mod shared;
+mod values;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+pub use self::shared::{
+    ColorChoice, FilterArgs, GroupingArgs, HttpArgs, InputArgs, Level, OutputArgs, ReadArgs,
+};
+
+/// Reads Go goroutine dumps and says what is wrong.
+#[derive(Debug, Parser)]
+#[command(
+    name = "gdump",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  gdump summarize dump.txt
+  kubectl logs --previous POD | gdump summarize
+  gdump summarize http://127.0.0.1:6060
+
+Exit status: 0 done; 1 a finding met --fail-on; 2 bad usage or unreadable input."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Say what a process is doing, and what is wrong
+    #[command(after_help = "\
+Examples:
+  gdump summarize dump.txt
+  gdump summarize http://127.0.0.1:6060
+  gdump summarize bundle.tar.gz --dump 3 -o report.html")]
+    Summarize(Summarize),
+
+    /// List the findings alone, with an exit status for CI
+    #[command(after_help = "\
+Examples:
+  go test ./... 2>&1 | gdump check --fail-on error
+  gdump check old.txt --format json > baseline.json
+  gdump check new.txt --baseline baseline.json")]
+    Check(Check),
+
+    /// Say what a rule finds, how to fix that, and when it is wrong
+    #[command(after_help = "Examples:\n  gdump explain\n  gdump explain lock-convoy")]
+    Explain(Explain),
+
+    /// Show each group of goroutines with its whole stack
+    #[command(after_help = "\
+Examples:
+  gdump stacks dump.txt --finding 1
+  gdump stacks dump.txt --state lock --min-wait 10m
+  gdump stacks dump.txt --hide-idle --group-by functions")]
+    Stacks(Stacks),
+
+    /// Show who started whom
+    #[command(after_help = "\
+Examples:
+  gdump tree dump.txt
+  gdump tree dump.txt --id 4711    # the ancestry of one goroutine")]
+    Tree(Tree),
+
+    /// Write goroutines as clean Go traceback text
+    #[command(after_help = "\
+Examples:
+  gdump extract pod.log > dump.txt
+  gdump extract dump.txt --id 4711    # one goroutine, with its arguments")]
+    Extract(Extract),
+
+    /// Compare dumps of one process: what grew, and what stayed stuck
+    #[command(after_help = "\
+Examples:
+  gdump diff 10h00.txt 10h05.txt 10h10.txt
+  gdump diff samples/ -o growth.html")]
+    Diff(Compare),
+
+    /// Sample a live process, and compare the samples
+    #[command(after_help = "\
+Each sample stops the target for as long as it takes to print its goroutines.
+
+Examples:
+  gdump watch http://127.0.0.1:6060
+  gdump watch http://127.0.0.1:6060 --interval 1m --count 10 --save samples/")]
+    Watch(Watch),
+
+    /// Compare many processes: what they share, and which one differs
+    #[command(after_help = "\
+Examples:
+  gdump fleet dumps/
+  gdump fleet must-gather.tar.gz -o fleet.html")]
+    Fleet(Compare),
+
+    /// Write a dump as pprof, folded stacks, DOT or NDJSON
+    #[command(after_help = "\
+Examples:
+  gdump export dump.txt --format pprof -o dump.pb.gz
+  gdump export dump.txt --format dot --finding 1 | dot -Tsvg > cause.svg
+  gdump export dump.txt --format ndjson | jq -r .state")]
+    Export(Export),
+
+    /// Write a completion script for a shell
+    #[command(after_help = "Examples:\n  source <(gdump completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+
+    /// Write the man page
+    #[command(after_help = "\
+Examples:
+  gdump man | man -l -
+  gdump man --dir ~/.local/share/man/man1")]
+    Man {
+        /// Write a page for each command into this folder
+        #[arg(long, value_name = "DIR")]
+        dir: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Markdown,
+    Html,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ExplainFormat {
+    Text,
+    Markdown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ExportFormat {
+    /// A gzipped profile for `go tool pprof`
+    Pprof,
+    /// Folded stacks, for flame graph tools
+    Folded,
+    /// The graph, for Graphviz
+    Dot,
+    /// One JSON row for each goroutine
+    Ndjson,
+}
+
+/// The options of the commands that give a verdict.
+#[derive(Debug, Args)]
+pub struct VerdictArgs {
+    /// The output format [default: by the name of --output, else text]
+    #[arg(long, value_enum)]
+    pub format: Option<ReportFormat>,
+    /// Exit with status 1 if a finding is this severe, or worse
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    pub fail_on: Option<Level>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Summarize {
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub grouping: GroupingArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_arg("fail_on", |arg| arg.default_value("warning")))]
+pub struct Check {
+    /// Accept the findings of this earlier JSON report, up to the severity that they had
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Explain {
+    /// The rule. Without one, all are listed
+    pub rule: Option<String>,
+    /// The output format
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: ExplainFormat,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Tree {
+    /// The output format [default: by the name of --output, else text]
+    #[arg(long, value_enum)]
+    pub format: Option<ListFormat>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Stacks {
+    #[command(flatten)]
+    pub list: Tree,
+    #[command(flatten)]
+    pub grouping: GroupingArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Extract {
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Export {
+    /// The output format
+    #[arg(long, value_enum)]
+    pub format: ExportFormat,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+    /// The order of the groups in JSON and HTML
+    #[arg(long, value_enum, default_value = "count")]
+    pub sort: shared::Order,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct Watch {
+    /// The process's pprof server. A bare http://HOST:PORT gets /debug/pprof/goroutine?debug=2
+    pub url: String,
+    /// The time between samples
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = values::duration)]
+    pub interval: Duration,
+    /// Stop after this many samples, failed ones included [default: at Ctrl-C]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub count: Option<u64>,
+    /// Keep each sample in this folder, for `gdump diff DIR`
+    #[arg(long, value_name = "DIR")]
+    pub save: Option<PathBuf>,
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+    #[command(flatten)]
+    pub read: ReadArgs,
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}

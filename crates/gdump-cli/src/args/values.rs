@@ -1,0 +1,67 @@
+//! Parsers for the values of options.
+
+use std::time::Duration;
+
+use gdump::{GoroutineId, GroupBy};
+
+/// `500ms`, `30s`, `1h30m` or `2d`. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    time(text, "s")
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| "expected a time such as 500ms, 30s or 5m".into())
+}
+
+/// `10m`, `2h` or `1d`. A bare number is minutes, as in a dump.
+pub fn minutes(text: &str) -> Result<u32, String> {
+    let minutes = time(text, "m").and_then(|time| time.as_secs().div_ceil(60).try_into().ok());
+    minutes.ok_or_else(|| "expected a time such as 10m, 2h or 1d".into())
+}
+
+fn time(text: &str, default_unit: &str) -> Option<Duration> {
+    let unit = if text.ends_with(|c: char| c.is_ascii_digit()) { default_unit } else { "" };
+    let span: jiff::Span = format!("{text}{unit}").parse().ok()?;
+    span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
+}
+
+/// `4096`, `64K`, `512MiB` or `64G`, in powers of 1,024.
+pub fn size(text: &str) -> Result<u64, String> {
+    let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = text[digits.len()..].to_ascii_uppercase();
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes = digits
+        .trim()
+        .parse::<u64>()
+        .ok()
+        .zip(power)
+        .and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
+    bytes.ok_or_else(|| "expected a size such as 64K, 512M or 64G".into())
+}
+
+pub fn goroutine_id(text: &str) -> Result<GoroutineId, String> {
+    text.parse()
+        .ok()
+        .and_then(GoroutineId::new)
+        .ok_or_else(|| "expected a goroutine id, from 1".into())
+}
+
+pub fn group_by(text: &str) -> Result<GroupBy, String> {
+    Ok(match text {
+        "lines" => GroupBy::Lines,
+        "functions" => GroupBy::Functions,
+        "top-frame" => GroupBy::TopFrame,
+        "creator" => GroupBy::Creator,
+        "package" => GroupBy::Package,
+        "label" => GroupBy::Label(None),
+        _ => {
+            match text.strip_prefix("label=").or_else(|| text.strip_prefix("label:")) {
+                Some(key) => GroupBy::Label(Some(key.to_owned())),
+                None => return Err(
+                    "expected lines, functions, top-frame, creator, package, label or label=KEY"
+                        .into(),
+                ),
+            }
+        }
+    })
+}

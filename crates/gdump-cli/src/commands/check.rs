@@ -1,0 +1,73 @@
+//! `gdump check`.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use gdump::{Baseline, Severity};
+use gdump_report::{html, json, markdown, text};
+use serde::Deserialize;
+
+use super::{analyzer, outcome, read_text, view};
+use crate::Outcome;
+use crate::args::{Check, ReportFormat, VerdictArgs};
+use crate::failure::Failure;
+use crate::input::Inputs;
+
+/// As little of a report as a baseline needs, so that one of any command or release will do.
+#[derive(Deserialize)]
+struct EarlierReport {
+    schema_version: u32,
+    #[serde(default)]
+    dumps: Vec<Findings>,
+    #[serde(flatten)]
+    own: Findings,
+}
+
+#[derive(Deserialize)]
+struct Findings {
+    #[serde(default)]
+    findings: Vec<Known>,
+}
+
+#[derive(Deserialize)]
+struct Known {
+    fingerprint: String,
+    severity: Severity,
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
+    let report: EarlierReport = serde_json::from_str(&read_text(path)?).map_err(|error| {
+        Failure::about(path.display(), format!("not a JSON report of gdump: {error}"))
+    })?;
+    if report.schema_version > gdump::SCHEMA_VERSION {
+        return Err(Failure::about(path.display(), "this report is from a newer gdump"));
+    }
+    let known = report.dumps.into_iter().chain([report.own]).flat_map(|list| list.findings);
+    Ok(known.map(|known| (known.fingerprint, known.severity)).collect())
+}
+
+pub fn run(args: &Check) -> Result<Outcome, Failure> {
+    let VerdictArgs { format, fail_on, output } = &args.verdict;
+    output.spare(args.baseline.as_deref().map(Some))?;
+    let baseline = args.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
+    let mut report = analyzer(&args.input.read)?
+        .report(Inputs::new(&args.input, output)?.read()?, &view(&args.input.filter, None));
+
+    let accepted = report.all_findings().filter(|finding| baseline.accepts(finding)).count();
+    report.retain_findings(|finding| !baseline.accepts(finding));
+    for dump in &mut report.dumps {
+        let concerned: HashSet<&String> = dump
+            .findings
+            .iter()
+            .flat_map(|finding| finding.groups.iter().chain(&finding.root_groups))
+            .collect();
+        dump.groups.retain(|group| concerned.contains(&group.id));
+    }
+    output.write(|out| match output.report_format(*format) {
+        ReportFormat::Text => text::check(&report, accepted, &output.style(), out),
+        ReportFormat::Json => json::write(&report, out),
+        ReportFormat::Markdown => markdown::summary(&report, out),
+        ReportFormat::Html => html::summary(&report, out),
+    })?;
+    Ok(outcome(&args.input.read, &report.warnings, *fail_on, report.all_findings()))
+}

@@ -1,0 +1,41 @@
+//! `gdump fleet`.
+
+use gdump::fleet::Fleet;
+use gdump_report::{html, json, markdown, text};
+
+use super::{analyzer, no_goroutines, outcome, view};
+use crate::Outcome;
+use crate::args::{Compare, ReportFormat, VerdictArgs};
+use crate::failure::{Failure, say};
+use crate::input::Inputs;
+
+pub fn run(args: &Compare) -> Result<Outcome, Failure> {
+    let VerdictArgs { format, fail_on, output } = &args.verdict;
+    let analyzer = analyzer(&args.input.read)?;
+    let mut view = view(&args.input.filter, None);
+    view.sort = args.sort.into();
+
+    let mut fleet = Fleet::new(view);
+    let rest = Inputs::new(&args.input, output)?
+        .stream(|dump| analyzer.analyze(dump), |analysis| fleet.add(&analysis))?;
+    let mut report = fleet.report();
+    if report.programs.is_empty() {
+        return Err(no_goroutines());
+    } else if !rest.races.is_empty() {
+        say("the input also holds race reports; `gdump summarize` shows them");
+    }
+    report.warnings = rest.warnings;
+
+    output.write(|out| match output.report_format(*format) {
+        ReportFormat::Text => text::fleet(&report, &output.style(), out),
+        ReportFormat::Json => json::write(&report, out),
+        ReportFormat::Markdown => markdown::fleet(&report, out),
+        ReportFormat::Html => html::fleet(&report, out),
+    })?;
+    Ok(outcome(
+        &args.input.read,
+        &report.warnings,
+        *fail_on,
+        report.findings.iter().map(|merged| &merged.finding),
+    ))
+}

@@ -1,0 +1,93 @@
+//! One module a command, and what they share.
+
+mod check;
+mod diff;
+mod explain;
+mod export;
+mod extract;
+mod fleet;
+mod manuals;
+mod stacks;
+mod summarize;
+mod tree;
+mod watch;
+
+use std::path::Path;
+
+use gdump::{Analyzer, Config, Finding, Severity, View, Warning};
+
+use crate::Outcome;
+use crate::args::{Command, FilterArgs, GroupingArgs, Level, ReadArgs};
+use crate::failure::{Failure, plain};
+
+const DEFAULT_CONFIG: &str = "gdump.toml";
+
+pub fn run(command: Command) -> Result<Outcome, Failure> {
+    match command {
+        Command::Summarize(args) => summarize::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Stacks(args) => stacks::run(&args),
+        Command::Tree(args) => tree::run(&args),
+        Command::Extract(args) => extract::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Watch(args) => watch::run(&args),
+        Command::Fleet(args) => fleet::run(&args),
+        Command::Export(args) => export::run(&args),
+        Command::Completions { shell } => manuals::completions(shell),
+        Command::Man { dir } => manuals::man(dir.as_deref()),
+    }
+}
+
+/// The text of a file that a person may have saved as UTF-16, or with a byte order mark.
+fn read_text(path: &Path) -> Result<String, Failure> {
+    let bytes =
+        std::fs::read(path).map_err(|error| Failure::about(path.display(), plain(&error)))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn analyzer(args: &ReadArgs) -> Result<Analyzer, Failure> {
+    let Some(path) = args
+        .config
+        .as_deref()
+        .or_else(|| Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.is_file()))
+    else {
+        return Ok(Analyzer::new());
+    };
+    let config: Config =
+        read_text(path)?.parse().map_err(|error| Failure::about(path.display(), error))?;
+    Ok(Analyzer::new().config(config))
+}
+
+fn view(filter: &FilterArgs, grouping: Option<&GroupingArgs>) -> View {
+    let mut view = View::default();
+    view.filter = filter.filter();
+    if let Some(grouping) = grouping {
+        (view.group_by, view.sort) = (grouping.group_by.clone(), grouping.sort.into());
+    }
+    view
+}
+
+fn outcome<'a>(
+    args: &ReadArgs,
+    warnings: &[Warning],
+    fail_on: Option<Level>,
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> Outcome {
+    if args.strict && !warnings.is_empty() {
+        Outcome::Flawed
+    } else if fail_on.is_some_and(|level| {
+        findings.into_iter().any(|finding| finding.severity >= Severity::from(level))
+    }) {
+        Outcome::Found
+    } else {
+        Outcome::Done
+    }
+}
+
+/// For the commands that can do nothing with a race report.
+fn no_goroutines() -> Failure {
+    Failure::Message(
+        "the input holds race reports but no goroutine dump; `gdump summarize` shows them".into(),
+    )
+}

@@ -1,0 +1,33 @@
+//! `gdump summarize`.
+
+use gdump_report::{html, json, markdown, text};
+
+use super::{analyzer, outcome, view};
+use crate::Outcome;
+use crate::args::{ReportFormat, Summarize, VerdictArgs};
+use crate::failure::Failure;
+use crate::input::Inputs;
+
+pub fn run(args: &Summarize) -> Result<Outcome, Failure> {
+    let VerdictArgs { format, fail_on, output } = &args.verdict;
+    let format = output.report_format(*format);
+    let mut view = view(&args.input.filter, Some(&args.grouping));
+    view.tree = format == ReportFormat::Html;
+
+    let inputs = Inputs::new(&args.input, output)?;
+    let report = analyzer(&args.input.read)?.report(inputs.read()?, &view);
+    output.write(|out| match format {
+        ReportFormat::Text => {
+            let mut style = output.style();
+            style.inputs = inputs.as_arguments();
+            text::summary(&report, &style, out)
+        }
+        ReportFormat::Json => json::write(&report, out),
+        ReportFormat::Markdown => markdown::summary(&report, out),
+        ReportFormat::Html => html::summary(&report, out),
+    })?;
+    let outcome = outcome(&args.input.read, &report.warnings, *fail_on, report.all_findings());
+    // The process is about to end, and freeing a large report piece by piece takes noticeable time.
+    std::mem::forget(report);
+    Ok(outcome)
+}

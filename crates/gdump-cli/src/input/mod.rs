@@ -1,0 +1,198 @@
+//! Turns what the user named into dumps: files, folders, archives, URLs and standard input.
+
+mod container;
+pub mod http;
+mod parallel;
+mod progress;
+pub mod samples;
+mod source;
+
+use gdump::{Contents, Dump, Limit, ReadError, Warning};
+
+pub use self::container::Unpacker;
+pub use self::source::Source;
+use crate::args::{InputArgs, OutputArgs};
+use crate::failure::{Failure, HOW_TO_TAKE_A_DUMP, plain, say};
+
+const MAX_WARNINGS_SHOWN: usize = 10;
+
+/// Why one file, member or URL gave nothing.
+#[derive(Debug)]
+pub struct Miss {
+    pub name: String,
+    pub cause: String,
+    /// Whether it was read well, and merely holds no dump.
+    pub is_other_text: bool,
+}
+
+impl Miss {
+    pub fn broken(name: &str, cause: impl ToString) -> Self {
+        Self { name: name.to_owned(), cause: cause.to_string(), is_other_text: false }
+    }
+
+    pub fn of(name: &str, error: &ReadError) -> Self {
+        let cause = match error {
+            ReadError::Io { source, .. } => plain(source),
+            ReadError::OverLimit { limit, .. } => format!("{error}; {} raises it", flag_of(*limit)),
+            _ => error.to_string(),
+        };
+        Self {
+            name: name.to_owned(),
+            cause,
+            is_other_text: matches!(error, ReadError::Empty | ReadError::NoDump { .. }),
+        }
+    }
+
+    fn into_failure(self) -> Failure {
+        let is_missing = self.cause.starts_with("No such file");
+        let help = if self.is_other_text || is_missing {
+            format!(". {HOW_TO_TAKE_A_DUMP}")
+        } else {
+            String::new()
+        };
+        Failure::about(self.name, self.cause + &help)
+    }
+}
+
+fn flag_of(limit: Limit) -> &'static str {
+    match limit {
+        Limit::ExpandedSize => "--max-expanded-size",
+        Limit::EscapeNesting => "--max-escape-nesting",
+        Limit::TokenLength => "--max-token-length",
+        _ => "--max-frames",
+    }
+}
+
+/// The inputs of one command.
+#[derive(Debug)]
+pub struct Inputs<'a> {
+    args: &'a InputArgs,
+    sources: Vec<Source>,
+    keep_text: bool,
+}
+
+impl<'a> Inputs<'a> {
+    /// Finds the files, and makes sure that the output is none of them.
+    pub fn new(args: &'a InputArgs, output: &OutputArgs) -> Result<Self, Failure> {
+        let sources = Source::all(&args.inputs)?;
+        output.spare(
+            sources
+                .iter()
+                .filter_map(Source::local_file)
+                .chain(args.read.config.as_deref().map(Some)),
+        )?;
+        Ok(Self { args, sources, keep_text: false })
+    }
+
+    pub fn keeping_text(self) -> Self {
+        Self { keep_text: true, ..self }
+    }
+
+    /// Reads everything into memory.
+    pub fn read(&self) -> Result<Contents, Failure> {
+        let mut dumps = Vec::new();
+        let mut contents = self.stream(|dump| dump, |dump| dumps.push(dump))?;
+        contents.dumps = dumps;
+        Ok(contents)
+    }
+
+    /// Passes each dump through `prepare` on some thread, and then to `take` in input order. Gives
+    /// the races and the warnings.
+    pub fn stream<T: Send>(
+        &self,
+        prepare: impl Fn(Dump) -> T + Sync,
+        mut take: impl FnMut(T),
+    ) -> Result<Contents, Failure> {
+        let wanted = &self.args.dump;
+        let (mut rest, mut misses, mut found) = (Contents::default(), Vec::new(), 0);
+        let split = |mut contents: Contents| {
+            (
+                std::mem::take(&mut contents.dumps).into_iter().map(&prepare).collect::<Vec<T>>(),
+                contents,
+            )
+        };
+        parallel::read(
+            &self.sources,
+            &self.args.read,
+            self.keep_text,
+            split,
+            |result| match result {
+                Ok((dumps, contents)) => {
+                    for dump in dumps {
+                        found += 1;
+                        if wanted.is_empty() || wanted.iter().any(|number| number.get() == found) {
+                            take(dump);
+                        }
+                    }
+                    rest.append(contents);
+                }
+                Err(miss) => misses.push(miss),
+            },
+        );
+
+        if found == 0 && rest.races.is_empty() {
+            let last = misses.pop().unwrap_or_else(|| Miss {
+                is_other_text: true,
+                ..Miss::broken(&self.names(), "no goroutine dump found there")
+            });
+            misses
+                .iter()
+                .take(MAX_WARNINGS_SHOWN)
+                .for_each(|miss| say(&format!("{}: {}", miss.name, miss.cause)));
+            return Err(last.into_failure());
+        }
+        if let Some(number) = wanted.iter().find(|number| number.get() > found) {
+            return Err(Failure::about(
+                format!("--dump {number}"),
+                format!("the input has {}", gdump::display::counted(found as u64, "dump")),
+            ));
+        }
+        rest.warnings
+            .extend(misses.into_iter().map(|miss| Warning::unreadable(miss.name, miss.cause)));
+        show_warnings(&rest.warnings);
+        Ok(rest)
+    }
+
+    fn names(&self) -> String {
+        self.args
+            .inputs
+            .iter()
+            .map(|input| Source::display_name(input))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// The inputs as they would be typed again, if that is short and safe to show.
+    pub fn as_arguments(&self) -> String {
+        let is_plain = |text: &str| {
+            !text.is_empty()
+                && text != "-"
+                && text.chars().all(|c| c.is_alphanumeric() || "/._-+:,~".contains(c))
+        };
+        let words: Option<Vec<&str>> = self
+            .args
+            .inputs
+            .iter()
+            .map(|input| input.to_str().filter(|text| is_plain(text)))
+            .collect();
+        let inputs =
+            words.map(|words| words.join(" ")).filter(|text| (1..=60).contains(&text.len()));
+        let picked: Vec<String> =
+            self.args.dump.iter().map(|number| format!(" --dump {number}")).collect();
+        inputs.unwrap_or_else(|| if self.args.inputs.len() > 1 { "FILES" } else { "FILE" }.into())
+            + &picked.concat()
+    }
+}
+
+pub fn show_warnings(warnings: &[Warning]) {
+    warnings
+        .iter()
+        .take(MAX_WARNINGS_SHOWN)
+        .for_each(|warning| say(&format!("warning: {warning}")));
+    if warnings.len() > MAX_WARNINGS_SHOWN {
+        say(&format!(
+            "{} more warnings; --format json lists all",
+            warnings.len() - MAX_WARNINGS_SHOWN
+        ));
+    }
+}

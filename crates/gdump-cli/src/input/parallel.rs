@@ -1,0 +1,106 @@
+//! Reads sources side by side, and hands their contents over in order.
+
+use std::fs::File;
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+
+use crossbeam_channel::bounded;
+use gdump::Contents;
+
+use super::progress::Progress;
+use super::{Miss, Source, Unpacker, http, samples};
+use crate::args::ReadArgs;
+use crate::failure::plain;
+
+/// How many results may wait for their turn, for each thread. This bounds the memory.
+const LEAD: usize = 8;
+
+pub(super) fn read<T: Send>(
+    sources: &[Source],
+    args: &ReadArgs,
+    keep_text: bool,
+    prepare: impl Fn(Contents) -> T + Sync,
+    mut take: impl FnMut(Result<T, Miss>),
+) {
+    let progress = Progress::new(sources);
+    if let [source] = sources {
+        let mut unpacker =
+            Unpacker::new(args, args.threads.map_or(0, NonZeroUsize::get), keep_text);
+        return read_one(source, args, &mut unpacker, &progress, &mut |result| {
+            take(result.map(&prepare))
+        });
+    }
+
+    let cores = args
+        .threads
+        .or_else(|| std::thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get);
+    let workers = cores.min(sources.len());
+    let queue = Mutex::new(sources.iter());
+    let (turns, in_order) = bounded(LEAD * workers);
+    std::thread::scope(|scope| {
+        for _ in 0..workers {
+            let (turns, queue, progress, prepare) = (turns.clone(), &queue, &progress, &prepare);
+            scope.spawn(move || {
+                let mut unpacker = Unpacker::new(args, cores / workers, keep_text);
+                let next = || {
+                    let mut queue = queue.lock().ok()?;
+                    let (source, (results, turn)) = (queue.next()?, bounded(2));
+                    turns.send(turn).ok().map(|()| (source, results))
+                };
+                while let Some((source, results)) = next() {
+                    read_one(source, args, &mut unpacker, progress, &mut |result| {
+                        drop(results.send(result.map(prepare)))
+                    });
+                }
+            });
+        }
+        drop(turns);
+        in_order.iter().flatten().for_each(take);
+    });
+}
+
+fn read_one(
+    source: &Source,
+    args: &ReadArgs,
+    unpacker: &mut Unpacker,
+    progress: &Progress,
+    emit: &mut dyn FnMut(Result<Contents, Miss>),
+) {
+    match source {
+        Source::Stdin => {
+            enlarge_pipe();
+            unpacker.stream("standard input", &mut progress.watch(io::stdin().lock()), emit);
+        }
+        Source::Url(url) => emit(http::read(url, &args.http, |name, body| {
+            let mut first = None;
+            unpacker.stream(name, &mut progress.watch(body), &mut |result| match (
+                &mut first, result,
+            ) {
+                (Some(Ok(all)), Ok(more)) => Contents::append(all, more),
+                (Some(Ok(_)), Err(_)) => {}
+                (first, result) => *first = Some(result),
+            });
+            first.unwrap_or_else(|| Err(Miss::broken(name, "no goroutine dump found")))
+        })),
+        Source::File { path, is_named } => {
+            let name = path.display().to_string();
+            let mut emit = |result: Result<Contents, Miss>| match result {
+                Err(miss) if miss.is_other_text && !is_named => {}
+                result => emit(result.map(|contents| samples::with_time_of(path, contents))),
+            };
+            match File::open(path) {
+                Ok(file) => unpacker.file(&name, progress.watch(file), &mut emit),
+                Err(error) => emit(Err(Miss::broken(&name, plain(&error)))),
+            }
+        }
+        Source::Unlisted { name, cause } => emit(Err(Miss::broken(name, cause))),
+    }
+}
+
+/// With the default 64 kB, writer and reader spend much of their time waking each other.
+fn enlarge_pipe() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20);
+}

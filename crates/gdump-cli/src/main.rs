@@ -1,0 +1,31 @@
+//! The `gdump` command.
+
+mod args;
+mod commands;
+mod failure;
+mod input;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// How a command that ran to its end came out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done = 0,
+    /// A finding met `--fail-on`.
+    Found = 1,
+    /// An input had a warning, under `--strict`.
+    Flawed = 2,
+}
+
+fn main() -> ExitCode {
+    match commands::run(args::Cli::parse().command) {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(failure) => {
+            failure.report();
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Wording that the text and Markdown formats share.
+
+use std::borrow::Cow;
+
+use gdump::compare::{DiffGroup, DiffReport, Trend};
+use gdump::display::{counted, duration, number, short_function};
+use gdump::fleet::{FleetFinding, FleetReport};
+use gdump::{CrashKind, DumpReport, Finding, Format, Group};
+
+/// Whether a character would move the cursor, recolour or reorder text instead of being shown.
+pub(crate) fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with its control characters spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_unsafe) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect::<String>()
+        .into()
+}
+
+/// `820 goroutines, 105 stacks, longest wait 4h43m`.
+pub(crate) fn size(dump: &DumpReport) -> String {
+    let mut parts = vec![counted(dump.goroutines, "goroutine"), counted(dump.stacks, "stack")];
+    parts.extend(
+        dump.longest_wait_minutes.map(|minutes| format!("longest wait {}", duration(minutes))),
+    );
+    parts.extend(match (dump.format, dump.crash.as_ref().map(|crash| crash.kind)) {
+        (Format::ProfileText, _) => Some("debug=1 profile".into()),
+        (Format::ProfileProto, _) => Some("protobuf profile".into()),
+        (_, Some(CrashKind::Quit)) => Some("by SIGQUIT".into()),
+        _ => None,
+    });
+    parts.extend(dump.time.as_ref().map(|time| format!("at {time}")));
+    parts.join(", ")
+}
+
+/// `33 informers, 93 event handlers`.
+pub(crate) fn things(dump: &DumpReport) -> String {
+    dump.things.iter().map(|thing| counted(thing.count, &thing.name)).collect::<Vec<_>>().join(", ")
+}
+
+/// Where a dump is in its input.
+pub(crate) fn place(dump: &DumpReport) -> String {
+    if dump.position.line > 1 {
+        format!("{}:{}", dump.source, dump.position.line)
+    } else {
+        dump.source.clone()
+    }
+}
+
+/// The dump that most needs looking at: the one with the worst finding, and of equals the last.
+pub(crate) fn worst(dumps: &[DumpReport]) -> Option<(usize, &DumpReport)> {
+    dumps.iter().enumerate().max_by_key(|(_, dump)| {
+        (!dump.repeat, dump.findings.first().map(|finding| finding.severity))
+    })
+}
+
+pub(crate) fn state(group: &Group) -> &str {
+    group.state.as_deref().unwrap_or("unknown")
+}
+
+pub(crate) fn wait(group: &Group) -> String {
+    group.wait_minutes.map(|range| range.to_string()).unwrap_or_default()
+}
+
+pub(crate) fn creator(group: &Group) -> String {
+    group.created_by.as_ref().map(|site| short_function(site.function())).unwrap_or_default()
+}
+
+/// The labelled lines under a finding's title.
+pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
+    let chain = finding.chain.iter().map(|step| {
+        let reason = step
+            .inferred
+            .as_ref()
+            .map(|reason| format!(" [inferred: {reason}]"))
+            .unwrap_or_default();
+        let arrow =
+            if step.relation.is_empty() { String::new() } else { format!("-> {} ", step.relation) };
+        ("chain", format!("{arrow}{}{reason}", step.label))
+    });
+    let look_at = finding
+        .look_at
+        .iter()
+        .filter_map(|frame| Some(("look at", format!("{}:{}", frame.file()?, frame.line()?))));
+    (finding.evidence.iter().map(|line| ("for", line.clone())))
+        .chain(chain)
+        .chain(finding.against.iter().map(|line| ("against", line.clone())))
+        .chain(look_at)
+        .chain((!finding.advice.is_empty()).then(|| ("next", finding.advice.clone())))
+        .collect()
+}
+
+/// `3 dumps over about 10m: 386 -> 552 goroutines`.
+pub(crate) fn series(report: &DiffReport) -> String {
+    let over = report.elapsed.map(|elapsed| format!(" over {elapsed}")).unwrap_or_default();
+    let totals: Vec<u64> = report.dumps.iter().map(|dump| dump.goroutines).collect();
+    format!(
+        "{}{over}: {} goroutines",
+        counted(totals.len() as u64, "dump"),
+        counts(&totals, " -> ")
+    )
+}
+
+/// The counts, or the first and the last few of many.
+pub(crate) fn counts(counts: &[u64], separator: &str) -> String {
+    const MAX_LISTED: usize = 6;
+    let mut listed: Vec<String> = counts.iter().map(|&count| number(count)).collect();
+    if listed.len() > MAX_LISTED {
+        listed.splice(1..listed.len() - 3, ["..".to_owned()]);
+    }
+    listed.join(separator)
+}
+
+pub(crate) fn sparkline(counts: &[u64]) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    const MAX_BARS: usize = 10;
+    let highest = counts.iter().copied().max().unwrap_or(0).max(1);
+    let bars = counts.len().min(MAX_BARS);
+    (0..bars)
+        .map(|bar| {
+            BARS[(7 * counts[bar * (counts.len() - 1) / (bars - 1).max(1)] / highest) as usize]
+        })
+        .collect()
+}
+
+/// The groups that changed: gains before losses, the largest change first.
+pub(crate) fn changed(report: &DiffReport) -> Vec<&DiffGroup> {
+    let mut groups: Vec<&DiffGroup> =
+        report.groups.iter().filter(|group| group.trend != Trend::Steady).collect();
+    groups.sort_by_key(|group| std::cmp::Reverse((group.change().abs(), group.change())));
+    groups
+}
+
+pub(crate) fn trend(group: &DiffGroup) -> &'static str {
+    match group.trend {
+        Trend::Grew => "grew",
+        Trend::Appeared => "appeared",
+        Trend::Shrank => "shrank",
+        Trend::Vanished => "vanished",
+        _ => "steady",
+    }
+}
+
+/// `41 processes of 2 programs, 52,000 goroutines`.
+pub(crate) fn fleet_size(report: &FleetReport) -> String {
+    let processes = || report.programs.iter().flat_map(|program| &program.processes);
+    let goroutines = processes().map(|process| process.goroutines).sum();
+    format!(
+        "{} of {}, {}",
+        counted(processes().count() as u64, "process"),
+        counted(report.programs.len() as u64, "program"),
+        counted(goroutines, "goroutine")
+    )
+}
+
+/// A fleet's finding, with the processes that have it as its first evidence.
+pub(crate) fn in_fleet(merged: &FleetFinding, report: &FleetReport) -> Finding {
+    const MAX_NAMED: usize = 3;
+    let mut finding = merged.finding.clone();
+    if let Some(program) = report.programs.get(merged.program).filter(|_| finding.rule != "outlier")
+    {
+        let share = format!(
+            "in {} of {}",
+            merged.processes.len(),
+            counted(program.processes.len() as u64, "process")
+        );
+        let more = if merged.processes.len() > MAX_NAMED { ", ..." } else { "" };
+        finding.title = format!("{} ({share})", finding.title);
+        finding.evidence.insert(
+            0,
+            format!(
+                "{}: {}{more}",
+                program.name,
+                merged.processes[..merged.processes.len().min(MAX_NAMED)].join(", ")
+            ),
+        );
+    }
+    finding
+}

@@ -1,0 +1,158 @@
+//! Lines of styled text. Everything that a dump says passes through here, and is made printable.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style as Ink};
+use gdump::{Health, Severity, Verdict};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::Style;
+use crate::phrases::printable;
+
+pub(super) const PLAIN: Ink = Ink::new();
+pub(super) const BOLD: Ink = Ink::new().bold();
+pub(super) const DIM: Ink = Ink::new().dimmed();
+pub(super) const ACCENT: Ink = AnsiColor::Cyan.on_default();
+
+/// Nothing can be laid out in less.
+const MIN_WIDTH: usize = 40;
+/// A message of any length is cut to this many lines.
+const MAX_WRAPPED_LINES: usize = 5;
+
+pub(super) fn ink_of(severity: Severity) -> Ink {
+    match severity {
+        Severity::Error => AnsiColor::Red.on_default().bold(),
+        Severity::Warning => AnsiColor::Yellow.on_default().bold(),
+        Severity::Note => AnsiColor::Blue.on_default().bold(),
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Page<'a> {
+    pub style: &'a Style,
+    pub width: usize,
+    text: String,
+    lines: usize,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(style: &'a Style) -> Self {
+        Self { style, width: style.width.max(MIN_WIDTH), text: String::new(), lines: 0 }
+    }
+
+    pub fn lines(&self) -> usize {
+        self.lines
+    }
+
+    /// Adds one line, however long.
+    pub fn line(&mut self, pieces: &[(Ink, &str)]) {
+        for (ink, text) in pieces.iter().filter(|(_, text)| !text.is_empty()) {
+            if self.style.color && *ink != PLAIN {
+                self.text.push_str(&format!("{ink}{}{ink:#}", printable(text)));
+            } else {
+                self.text.push_str(&printable(text));
+            }
+        }
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
+        self.lines += 1;
+    }
+
+    /// Ends a section.
+    pub fn gap(&mut self) {
+        if self.lines > 0 && !self.text.ends_with("\n\n") {
+            self.line(&[]);
+        }
+    }
+
+    /// Adds text that wraps, hanging under the end of its lead.
+    pub fn paragraph(&mut self, lead: &[(Ink, &str)], ink: Ink, text: &str) {
+        self.long_paragraph(lead, ink, text, MAX_WRAPPED_LINES);
+    }
+
+    pub fn long_paragraph(&mut self, lead: &[(Ink, &str)], ink: Ink, text: &str, max_lines: usize) {
+        let indent = " ".repeat(lead.iter().map(|(_, text)| text.width()).sum());
+        let room = self.width.saturating_sub(indent.len()).max(MIN_WIDTH / 2);
+        for (index, line) in wrap(&printable(text), room, max_lines).iter().enumerate() {
+            let hanging = [(PLAIN, indent.as_str())];
+            self.line(
+                &[if index == 0 { lead } else { &hanging }, &[(ink, line.as_str())]].concat(),
+            );
+        }
+    }
+
+    pub fn verdict(&mut self, verdict: &Verdict) {
+        let ink = match verdict.health {
+            Health::Faulty => ink_of(Severity::Error),
+            Health::Suspect => ink_of(Severity::Warning),
+            Health::Healthy => AnsiColor::Green.on_default().bold(),
+            _ => BOLD,
+        };
+        self.paragraph(&[], ink, &verdict.headline);
+        verdict.limits.iter().for_each(|limit| self.paragraph(&[], PLAIN, limit));
+        self.gap();
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        self.text.push_str(&other.text);
+        self.lines += other.lines;
+    }
+
+    /// Writes what there is so far, for output too long to hold.
+    pub fn drain(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.text.as_bytes())?;
+        self.text.clear();
+        Ok(())
+    }
+
+    pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
+        if self.text.ends_with("\n\n") {
+            self.text.pop();
+        }
+        self.drain(out)
+    }
+}
+
+/// The longest start of the text that fits.
+fn head(text: &str, width: usize) -> &str {
+    let mut used = 0;
+    let end = text.char_indices().find(|(_, c)| {
+        used += c.width().unwrap_or(0);
+        used > width
+    });
+    &text[..end.map_or(text.len(), |(at, _)| at)]
+}
+
+fn wrap(mut text: &str, width: usize, max_lines: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    while head(text, width).len() < text.len() {
+        if lines.len() + 1 == max_lines {
+            lines.push(format!("{}…", head(text, width - 1)));
+            return lines;
+        }
+        let fitting = head(text, width);
+        let end = if text[fitting.len()..].starts_with(' ') {
+            Some(fitting.len())
+        } else {
+            fitting.rfind(' ').filter(|&space| space > 0)
+        };
+        let (line, rest) = text.split_at(end.unwrap_or(fitting.len()));
+        lines.push(line.to_owned());
+        text = rest.trim_start();
+    }
+    lines.push(text.to_owned());
+    lines
+}
+
+/// The text in at most `width` columns. The end of a name or a path says the most, so it stays.
+pub(super) fn shorten(text: &str, width: usize) -> String {
+    let text = printable(text);
+    if text.width() <= width {
+        return text.into_owned();
+    }
+    let start = head(&text, width / 4);
+    let reversed: String = text.chars().rev().take(2 * width).collect();
+    let end: String =
+        head(&reversed, width.saturating_sub(start.width() + 1)).chars().rev().collect();
+    format!("{start}…{end}")
+}
