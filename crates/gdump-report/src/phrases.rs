@@ -41,7 +41,9 @@ pub(crate) fn size(dump: &DumpReport) -> String {
 
 /// `33 informers, 93 event handlers`.
 pub(crate) fn things(dump: &DumpReport) -> String {
-    dump.things.iter().map(|thing| counted(thing.count, &thing.name)).collect::<Vec<_>>().join(", ")
+    const MAX_NAMED: usize = 9;
+    let named = dump.things.iter().take(MAX_NAMED).map(|thing| counted(thing.count, &thing.name));
+    named.chain((dump.things.len() > MAX_NAMED).then(|| "...".into())).collect::<Vec<_>>().join(", ")
 }
 
 /// Where a dump is in its input.

@@ -7,7 +7,7 @@ use crate::catalog::Pattern;
 use crate::config::Ignore;
 use crate::names::Name;
 use crate::rules::{self, Context};
-use crate::{Analysis, Config, Dump, Finding, Race, Severity};
+use crate::{Analysis, Config, Dump, Finding, FindingKind, Race, Severity};
 
 /// Past this many, notes are no longer read.
 const MAX_NOTES: usize = 6;
@@ -107,8 +107,11 @@ pub(crate) fn complete(analysis: &Analysis, mut finding: Finding) -> Finding {
         .or(finding.groups.first())
         .and_then(|id| analysis.stack_by_id(id));
     if finding.look_at.is_none() {
-        finding.look_at =
-            main.and_then(|stack| stack.own_frame().or(stack.telling_frame())).cloned();
+        // A library's line shows where work is stuck, but not who leaked its goroutines.
+        let in_library = main
+            .and_then(|stack| stack.telling_frame())
+            .filter(|_| finding.kind != FindingKind::Leak);
+        finding.look_at = main.and_then(|stack| stack.own_frame()).or(in_library).cloned();
     }
     if finding.fingerprint.is_empty() {
         finding.about(&main.map(|stack| stack.subject()).unwrap_or_default())

@@ -110,7 +110,7 @@ pub struct ThingCount {
     pub name: String,
     /// How many there are.
     pub count: u64,
-    /// How many goroutines they have, not counting their parts.
+    /// How many goroutines they have, those of their parts included.
     pub goroutines: u64,
 }
 

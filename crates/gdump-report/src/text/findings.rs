@@ -21,12 +21,14 @@ fn title(page: &mut Page<'_>, number: usize, finding: &Finding) -> usize {
 fn in_full(page: &mut Page<'_>, number: usize, finding: &Finding, rule: &str) {
     let indent = " ".repeat(title(page, number, finding));
     let mut previous = "";
-    for (label, text) in phrases::details(finding)
-        .into_iter()
-        .chain([("rule", rule.to_owned())])
+    let details = phrases::details(finding);
+    for (label, mut text) in details.iter().cloned().chain([("rule", rule.to_owned())])
         .filter(|(_, text)| !text.is_empty())
     {
         let lead = format!("{indent}{:9}", if label == previous { "" } else { label });
+        // In a list, a dash tells a new item from the rest of a wrapped one.
+        let is_item = label != "chain" && details.iter().filter(|(other, _)| *other == label).count() > 1;
+        let lead = if is_item { lead + "- " } else if let Some(rest) = text.strip_prefix("-> ") { text = rest.to_owned(); lead + "-> " } else { lead };
         if label == "look at" {
             // A path is never wrapped, so that a terminal can open it.
             page.line(&[

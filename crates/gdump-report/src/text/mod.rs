@@ -35,6 +35,6 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { width: 100, color: false, inputs: "FILE".into() }
+        Self { width: 120, color: false, inputs: "FILE".into() }
     }
 }

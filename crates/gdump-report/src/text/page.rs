@@ -144,6 +144,17 @@ fn wrap(mut text: &str, width: usize, max_lines: usize) -> Vec<String> {
     lines
 }
 
+/// A function's name in at most `width` columns: the pointer marks go first, then the receiver.
+pub(super) fn shorten_name(name: &str, width: usize) -> String {
+    let bare = name.replace("(*", "").replacen(").", ".", 1);
+    let without_receiver = || match (name.split_once(".("), name.split_once(").")) {
+        (Some((package, _)), Some((_, method))) => format!("{package}.….{method}"),
+        _ => bare.clone(),
+    };
+    let fitting = [name, &bare].into_iter().find(|text| printable(text).width() <= width);
+    shorten(&fitting.map_or_else(without_receiver, str::to_owned), width)
+}
+
 /// The text in at most `width` columns. The end of a name or a path says the most, so it stays.
 pub(super) fn shorten(text: &str, width: usize) -> String {
     let text = printable(text);

@@ -147,15 +147,13 @@ fn charts(page: &mut Page<'_>, dump: &DumpReport) {
             others.iter().map(|(_, count)| count).sum(),
         ));
     }
-    let label = |from: u32| {
-        if from == 0 {
-            "under 1m".to_owned()
-        } else {
-            format!("from {}", duration(from).replace("00m", "").replace("0h", ""))
-        }
+    let edge = |minutes: u32| if minutes.is_multiple_of(60) { format!("{}h", minutes / 60) } else { duration(minutes) };
+    let label = |index: usize| match (dump.waits[index].from_minutes, dump.waits.get(index + 1)) {
+        (0, _) => "under 1m".to_owned(),
+        (from, Some(next)) => format!("{}-{}", edge(from), edge(next.from_minutes)),
+        (from, None) => format!("{}+", edge(from)),
     };
-    let waits: Vec<(String, u64)> =
-        dump.waits.iter().map(|bucket| (label(bucket.from_minutes), bucket.count)).collect();
+    let waits: Vec<(String, u64)> = dump.waits.iter().enumerate().map(|(index, bucket)| (label(index), bucket.count)).collect();
 
     let is_wide = page.width >= 76 && !waits.is_empty();
     let room = page.width.min(100) - "States   ".len();

@@ -3,7 +3,7 @@
 use anstyle::Style as Ink;
 use unicode_width::UnicodeWidthStr;
 
-use super::page::{DIM, Page, shorten};
+use super::page::{DIM, Page, shorten_name};
 use crate::phrases::printable;
 
 const GUTTER: &str = "  ";
@@ -40,7 +40,7 @@ pub(super) fn table(page: &mut Page<'_>, columns: &[(&str, Fit)], rows: &[(Ink, 
         let cells: Vec<String> = shown
             .iter()
             .map(|&(column, width)| {
-                let text = shorten(&row[column], width);
+                let text = shorten_name(&row[column], width);
                 let padding = " ".repeat(width.saturating_sub(text.width()));
                 if columns[column].1 == Fit::Number { padding + &text } else { text + &padding }
             })

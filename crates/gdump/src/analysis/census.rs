@@ -40,6 +40,12 @@ impl Census {
         self.entries.iter().enumerate().filter(|(_, population)| population.goroutines > 0)
     }
 
+    /// How many goroutines a thing has, with those of its parts.
+    pub fn goroutines_of(&self, whole: ThingId, model: &Model) -> u64 {
+        let parts = self.present().filter(|(part, _)| model.catalog().belongs_to(*part, whole));
+        parts.map(|(_, part)| part.goroutines).sum()
+    }
+
     /// The things worth naming, those with the most goroutines first. A part that is no more numerous
     /// than its whole goes without saying.
     pub fn summary(&self, model: &Model) -> Vec<ThingCount> {
@@ -55,7 +61,7 @@ impl Census {
         let count = |(thing, population): (ThingId, &Population)| ThingCount {
             name: catalog.thing(thing).name.clone(),
             count: population.objects,
-            goroutines: population.goroutines,
+            goroutines: self.goroutines_of(thing, model),
         };
         let mut things: Vec<ThingCount> = listed.map(count).collect();
         things.sort_by_key(|thing| std::cmp::Reverse(thing.goroutines));

@@ -13,26 +13,33 @@ pub(crate) struct Clock {
     pub newest_id: u64,
     /// Goroutines up to this id were started when the process was.
     pub last_startup_id: u64,
+    /// Goroutines up to this id are old enough to be stuck, though they may wake too often to show it.
+    last_old_id: u64,
 }
 
 impl Clock {
-    pub fn new(dump: &Dump, uptime: u32, newest_id: u64) -> Self {
-        let mut clock = Self { uptime, newest_id, last_startup_id: newest_id / 20 };
-        if uptime > 0 {
-            // Whoever has waited for the whole uptime existed at start-up, and so did all lower ids.
-            let oldest = dump
-                .goroutines()
-                .filter(|goroutine| clock.is_since_startup(goroutine.wait_minutes().unwrap_or(0)));
+    pub fn new(dump: &Dump, uptime: u32, newest_id: u64, stuck_minutes: u32) -> Self {
+        let last_startup_id = if uptime == 0 { newest_id / 20 } else { 0 };
+        let mut clock = Self { uptime, newest_id, last_startup_id, last_old_id: 0 };
+        // A goroutine is at least as old as the wait of any with a higher id.
+        for goroutine in dump.goroutines() {
+            let (id, minutes) =
+                (goroutine.id().map_or(0, GoroutineId::get), goroutine.wait_minutes().unwrap_or(0));
             clock.last_startup_id =
-                oldest.filter_map(|goroutine| goroutine.id()).max().map_or(0, GoroutineId::get);
+                clock.last_startup_id.max(id * u64::from(clock.is_since_startup(minutes)));
+            clock.last_old_id = clock.last_old_id.max(id * u64::from(minutes >= stuck_minutes));
         }
         clock
+    }
+
+    pub fn is_old_id(&self, id: GoroutineId) -> bool {
+        id.get() <= self.last_old_id
     }
 
     /// Whether a wait of this length began at start-up, taken as the first twentieth of the uptime.
     #[inline]
     pub fn is_since_startup(&self, minutes: u32) -> bool {
-        minutes > 0 && minutes >= self.uptime.saturating_sub((self.uptime / 20).max(1))
+        minutes > 0 && minutes >= self.uptime - self.uptime / 20
     }
 
     pub fn is_startup_id(&self, id: GoroutineId) -> bool {

@@ -66,8 +66,12 @@ impl Facts {
         let idling = stack.idle_match(&matches, site, class, catalog);
 
         Self {
-            telling: stack
-                .telling(site, idling.or(owning.filter(|found| found.role == Role::Idle))),
+            telling: match owning {
+                Some(found) if found.role == Role::Stream && found.frame == site => site,
+                _ => {
+                    stack.telling(site, idling.or(owning.filter(|found| found.role == Role::Idle)))
+                }
+            },
             thing: owning.and_then(|found| catalog.thing_of(found.entry)),
             counts_thing: owning.is_some_and(|found| catalog.entry(found.entry).counts),
             is_idle: idling.is_some() || class == WaitClass::Runtime,

@@ -38,7 +38,7 @@ impl Model {
             grouping.members(index, &dump).take(1).any(|first| first.parent_id().is_some())
         });
         Self {
-            clock: Clock::new(&dump, uptime, newest_id),
+            clock: Clock::new(&dump, uptime, newest_id, config.thresholds.stuck_minutes),
             total: groups.iter().map(|group| group.count).sum(),
             has_parent_ids,
             client_watchers: groups

@@ -144,9 +144,7 @@ impl<'a> Chain<'a> {
             self.path.iter().rev().filter_map(|&stack| Some((stack, self.object_of(stack)?)));
         waits.find(|(stack, object)| {
             test(object.kind)
-                && (self.graph.trouble(stack.index).is_some()
-                    || !object.blockers.is_empty()
-                    || object.kind == ObjectKind::WaitGroup)
+                && (self.graph.trouble(stack.index).is_some() || !object.blockers.is_empty())
         })
     }
 

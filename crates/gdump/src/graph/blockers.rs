@@ -83,9 +83,10 @@ impl Graph {
         {
             return None;
         }
-        let waits_for_sender = self
-            .blocker(candidate.index)
-            .is_some_and(|blocker| scene.has_waiter(model.stack(blocker.group)));
+        let waits_for_sender = match self.blocker(candidate.index) {
+            Some(blocker) => scene.has_waiter(model.stack(blocker.group)),
+            None => candidate.class == WaitClass::WaitGroup && is_awaited_by(sender, candidate),
+        };
         // In a pipeline the later stage stops first. The order also keeps guesses from making a ring.
         let stage = |stack: Stack<'_>| {
             (
@@ -207,7 +208,10 @@ impl Graph {
                 && (is_cause || (must_end && !other.has_role(Role::ClientWatch)))
         };
         let blocker = |other: Stack<'_>, score: i32, reason| {
-            let score = score + 2 * i32::from(self.is_stuck(other)) - 2 * i32::from(other.idle);
+            // A select probably includes the signal to stop, and a fellow waiter owes nothing.
+            let ignores_stop = !matches!(other.class, WaitClass::Select | WaitClass::WaitGroup);
+            let score = score + 2 * i32::from(self.is_stuck(other)) + i32::from(ignores_stop)
+                - 2 * i32::from(other.idle);
             Blocker { group: other.index, reason, score, is_firm: false, is_ring: false }
         };
 

@@ -60,7 +60,11 @@ pub(super) fn weigh(
     };
     let could_hold = is_few_enough(scene, candidate, ties, is_troubled)
         && is_old_enough(scene, candidate, ties, is_troubled);
-    let score = strength + 2 * i32::from(is_troubled) + i32::from(coincides)
+    let score = strength
+        + 2 * i32::from(
+            is_troubled && (candidate.has_waited_long() || candidate.class != WaitClass::Lock),
+        )
+        + i32::from(coincides)
         - 3 * i32::from(ties.other_receiver)
         - i32::from(is_waiter);
     let is_firm = (ties.past_the_wait || ties.same_receiver) && !ties.other_receiver;
@@ -80,8 +84,13 @@ fn is_few_enough(scene: &Scene<'_>, candidate: Stack<'_>, ties: Ties, is_trouble
     let could_be_readers = object.kind == ObjectKind::RwMutex
         && scene.predates(candidate.shortest_wait())
         && (is_troubled || ties.past_the_wait);
+    // Many instances of a type can each be stuck holding their own lock. A queue for one lock cannot.
+    let is_queue = is_waiter
+        || (candidate.class == WaitClass::Lock
+            && object.addresses.len() == 1
+            && candidate.count > 1);
     let has_holder_among_them =
-        is_troubled && !is_waiter && (ties.same_receiver || ties.past_the_wait);
+        is_troubled && !is_queue && (ties.same_receiver || ties.past_the_wait);
     candidate.count <= object.addresses.len().max(1) as u64
         || could_be_readers
         || has_holder_among_them

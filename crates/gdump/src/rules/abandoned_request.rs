@@ -45,10 +45,11 @@ pub(super) fn check(context: &mut Context<'_>) {
 
         let is_unary = !handlers.has_function("net/http.serverHandler.ServeHTTP")
             && handlers.thing.as_deref() == Some("gRPC handler");
-        let cannot_give_up =
-            handlers.class != WaitClass::Select && !handlers.has_role(Role::BodyRead);
+        // A plain receive may be one from the request's context.
+        let cannot_give_up = matches!(handlers.class, WaitClass::Cond | WaitClass::WaitGroup)
+            && !handlers.has_role(Role::BodyRead);
         let buildup = Buildup::of(&cohort);
-        let is_piling_up = (is_unary || cannot_give_up)
+        let is_piling_up = (is_unary || cannot_give_up || gone >= FEWEST_ABANDONED)
             && !handlers.looks_long_lived()
             && buildup.is_large(&cohort)
             && buildup.never_wake()

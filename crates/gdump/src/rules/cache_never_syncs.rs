@@ -13,7 +13,7 @@ pub(super) const INFO: RuleInfo = RuleInfo {
     summary: "Goroutines wait for an informer cache that does not sync.",
     details: "This wait polls, so it shows no minutes. It is a warning if the process has run for \
         5 minutes and either the waiter dates from start-up, or its helper has waited 3 \
-        minutes, or informers are failing to list. Otherwise it is a note.",
+        minutes, or an informer of that age is not watching. Otherwise it is a note.",
     example: "\
 // No permission to list Secrets, so their informer never syncs.
 err := r.Get(ctx, key, &corev1.Secret{})",
@@ -50,8 +50,11 @@ pub(super) fn check(context: &mut Context<'_>) {
         .any(Stack::has_waited_long);
     let is_starting_still =
         waiters.stacks.iter().any(|stack| stack.is_from_startup() && !stack.has_work_in_hand());
+    let is_failing_for_long = failing
+        .iter()
+        .any(|stack| stack.goroutine_ids.first().is_some_and(|&id| model.clock.is_old_id(id)));
     let has_had_time = model.clock.uptime >= model.thresholds().leak_minutes;
-    let severity = if has_had_time && (is_starting_still || is_helper_old || failing_count > 0) {
+    let severity = if has_had_time && (is_starting_still || is_helper_old || is_failing_for_long) {
         Severity::Warning
     } else {
         Severity::Note

@@ -60,7 +60,8 @@ pub(super) fn check(context: &mut Context<'_>) {
     };
     let main = queue.main();
     let mut finding = Finding::new(INFO.name, INFO.kind, severity, title).with_evidence(format!(
-        "{} in {}",
+        "{}{} in {}",
+        if queue.stacks.len() > 1 { "among them " } else { "" },
         who(main),
         place(main)
     ));

@@ -67,7 +67,11 @@ fn judge<'a>(context: &mut Context<'a>, span: &Span<'_>, track: &Track<'a>) -> O
         if span.steps() > 1 { previous.saturating_sub(track.counts[0]) } else { previous };
     let have_stayed =
         10 * survivors >= 9 * must_stay && (span.steps() > 1 || arrivals.is_gradual());
-    if span.has_ids && !have_stayed && !arrivals.never_wake() {
+    if span.has_ids
+        && !have_stayed
+        && !arrivals.never_wake()
+        && !are_forgotten_streams(context, track, cohort)
+    {
         return None;
     }
 
@@ -131,27 +135,11 @@ fn doubt(
 ) -> Option<&'static str> {
     let cohort = track.cohort.as_ref()?;
     let main = cohort.main();
-    let rises = track
-        .counts
-        .windows(2)
-        .filter(|pair| 10 * pair[1].saturating_sub(pair[0]) >= track.growth())
-        .count();
+    let rises = rises(track);
     let stuck_minutes = context.model.thresholds().stuck_minutes;
     match family.keeper() {
         Some(Keeper::Peer) if main.has_role(Role::Request) => {
-            // Streams that multiply on a few connections and fall silent have been forgotten by their clients.
-            let connections: u64 = cohort
-                .stacks
-                .iter()
-                .flat_map(|stack| context.graph.parents(stack.index))
-                .map(|kin| kin.parents)
-                .sum();
-            let are_multiplexed =
-                !main.has_function("net/http.conn.serve") && 10 * connections <= cohort.count;
-            let are_forgotten = are_multiplexed
-                && rises >= 2
-                && track.growth() >= track.counts[0]
-                && 3 * cohort.waiting_since(stuck_minutes) >= track.growth();
+            let are_forgotten = are_forgotten_streams(context, track, cohort);
             let are_hung = !main.looks_long_lived()
                 && !main.is_network_read()
                 && arrivals.never_wake()
@@ -165,4 +153,33 @@ fn doubt(
         None => (track.growth() < track.counts[0])
             .then_some("without ids, one rise cannot be told from more load"),
     }
+}
+
+/// How many steps brought a fair part of the growth.
+fn rises(track: &Track<'_>) -> usize {
+    track
+        .counts
+        .windows(2)
+        .filter(|pair| 10 * pair[1].saturating_sub(pair[0]) >= track.growth())
+        .count()
+}
+
+/// Whether streams multiply on a few connections and fall silent. Clients renew streams that they
+/// have leaked, so here turnover does not speak for load.
+fn are_forgotten_streams(context: &Context<'_>, track: &Track<'_>, cohort: &Cohort<'_>) -> bool {
+    let main = cohort.main();
+    let connections: u64 = cohort
+        .stacks
+        .iter()
+        .flat_map(|stack| context.graph.parents(stack.index))
+        .map(|kin| kin.parents)
+        .sum();
+    let are_multiplexed = main.has_role(Role::Request)
+        && !main.has_function("net/http.conn.serve")
+        && 10 * connections <= cohort.count;
+    let silent = cohort.waiting_since(context.model.thresholds().stuck_minutes);
+    are_multiplexed
+        && rises(track) >= 2
+        && track.growth() >= track.counts[0]
+        && 3 * silent >= track.growth()
 }

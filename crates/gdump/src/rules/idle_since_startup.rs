@@ -96,7 +96,7 @@ fn judge(context: &mut Context<'_>, id: ThingId) -> Option<()> {
             "Only if a second dump shows more: {}",
             thing.fix.as_deref().unwrap_or(INFO.fix)
         ));
-    finding.look_at = cohort.main().own_frame().cloned();
+    finding.count = finding.count * count / cohort.count;
     context.report(finding.about(&thing.name), &stacks);
     Some(())
 }

@@ -1,7 +1,8 @@
 //! Goroutines each hold a lock that another one wants.
 
 use super::{Context, RuleInfo};
-use crate::{FindingKind, Severity};
+use crate::analysis::Stack;
+use crate::{FindingKind, Severity, WaitClass};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
     name: "lock-cycle",
@@ -33,7 +34,7 @@ pub(super) fn check(context: &mut Context<'_>) {
             (true, false) => Severity::Warning,
             // Where waits are shown, a short one proves that there is no deadlock.
             _ if model.clock.uptime > 0 || !is_ring => return None,
-            (false, true) if has_queue => Severity::Warning,
+            (false, true) if has_queue && !is_anyone_at_work(first) => Severity::Warning,
             (false, _) => Severity::Note,
         };
         let names: Vec<&str> =
@@ -54,4 +55,21 @@ pub(super) fn check(context: &mut Context<'_>) {
                 .about(&subjects.join(" ")),
         )
     });
+}
+
+/// Whether a goroutine is busy in the waiter's package, and so could be the real holder.
+fn is_anyone_at_work(waiter: Stack<'_>) -> bool {
+    let package = waiter.own_function().map(|function| function.name.package());
+    let is_busy = |stack: &Stack<'_>| {
+        !stack.idle
+            && matches!(
+                stack.class,
+                WaitClass::Running | WaitClass::Sleep | WaitClass::Syscall | WaitClass::Io
+            )
+    };
+    waiter
+        .model
+        .stacks()
+        .filter(is_busy)
+        .any(|stack| stack.functions().any(|function| Some(function.name.package()) == package))
 }

@@ -83,13 +83,13 @@ const CHECKS: [(&RuleInfo, Check); 28] = [
     (&call_without_deadline::INFO, call_without_deadline::check),
     (&long_syscall::INFO, long_syscall::check),
     (&abandoned_request::INFO, abandoned_request::check),
+    (&run_queue::INFO, run_queue::check),
     (&object_leak::INFO, object_leak::check),
     (&out_of_ratio::INFO, out_of_ratio::check),
     (&nil_channel::INFO, nil_channel::check),
     (&accumulation::INFO, accumulation::check),
     (&ticker_leak::INFO, ticker_leak::check),
     (&idle_since_startup::INFO, idle_since_startup::check),
-    (&run_queue::INFO, run_queue::check),
     (&deep_recursion::INFO, deep_recursion::check),
 ];
 

@@ -33,15 +33,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         context.analysis.census.present().map(|(thing, _)| thing).collect();
     things.retain(|&thing| catalog.thing(thing).fix.is_some() && !catalog.thing(thing).renewed);
     // Objects with more goroutines tend to own those with fewer, such as contexts.
-    let size = |whole: ThingId| {
-        context
-            .analysis
-            .census
-            .present()
-            .filter(|(part, _)| catalog.belongs_to(*part, whole))
-            .map(|(_, part)| part.goroutines)
-            .sum::<u64>()
-    };
+    let size = |thing| context.analysis.census.goroutines_of(thing, context.model);
     things.sort_by_cached_key(|&thing| {
         (!is_read_body(context, thing), std::cmp::Reverse(size(thing)))
     });

@@ -42,11 +42,7 @@ pub(super) fn check(context: &mut Context<'_>) {
             && buildup.late >= 2 * limits.leak_count
             && !buildup.never_wake()
             && buildup.never_end(0.7);
-        if !is_candidate
-            || model.clock.uptime < limits.stuck_minutes
-            || context.is_explained(main)
-            || context.follows_from_explained(main)
-        {
+        if !is_candidate || context.is_explained(main) || context.follows_from_explained(main) {
             continue;
         }
         let family = Family::of(context.graph, &cohort, &buildup);
