@@ -32,7 +32,7 @@ struct Answer<'a> {
     limits: &'a [String],
     notices: Vec<String>,
     /// Headline figures, as value and caption.
-    figures: Vec<(String, &'static str)>,
+    figures: Vec<(String, String)>,
     crash: Option<&'a Crash>,
     findings: Vec<FindingData<'a>>,
     cleared: Vec<FindingData<'a>>,
@@ -189,9 +189,9 @@ impl<'a> Page<'a> {
         let mut part = Part { hidden: report.hidden, ..Part::default() };
         if let (Some(first), Some(last)) = (report.dumps.first(), report.dumps.last()) {
             let growth = format!("{} → {}", number(first.goroutines), number(last.goroutines));
-            answer.figures.push((growth, "goroutines"));
-            answer.figures.push((number(report.dumps.len() as u64), "dumps"));
-            answer.figures.extend(report.elapsed.map(|time| (time.to_string(), "elapsed")));
+            answer.figures.push((growth, "goroutines".into()));
+            answer.figures.push(figure(report.dumps.len() as u64, "dump"));
+            answer.figures.extend(report.elapsed.map(|time| (time.to_string(), "elapsed".into())));
             part.name.clone_from(&last.source);
             part.detail = format!("the last of {}", counted(report.dumps.len() as u64, "dump"));
             part.samples = report.dumps.iter().map(|dump| SampleData::new(dump, first)).collect();
@@ -215,10 +215,10 @@ impl<'a> Page<'a> {
         let processes = || report.programs.iter().flat_map(|program| &program.processes);
         let mut answer = Answer::of(&report.verdict);
         answer.figures = vec![
-            (number(processes().count() as u64), "processes"),
-            (number(report.programs.len() as u64), "programs"),
-            (number(processes().map(|process| process.goroutines).sum()), "goroutines"),
-            (number(processes().filter(|process| process.outlier).count() as u64), "outliers"),
+            figure(processes().count() as u64, "process"),
+            figure(report.programs.len() as u64, "program"),
+            figure(processes().map(|process| process.goroutines).sum(), "goroutine"),
+            figure(processes().filter(|process| process.outlier).count() as u64, "outlier"),
         ];
         answer.findings.extend(report.findings.iter().map(|merged| FindingData {
             processes: &merged.processes,
@@ -257,11 +257,10 @@ impl<'a> Part<'a> {
         let mut answer = Answer::of(&dump.verdict);
         answer.crash = dump.crash.as_ref();
         answer.findings = FindingData::list(&dump.findings, index, symbols);
-        answer.figures =
-            vec![(number(dump.goroutines), "goroutines"), (number(dump.stacks), "stacks")];
+        answer.figures = vec![figure(dump.goroutines, "goroutine"), figure(dump.stacks, "stack")];
         answer
             .figures
-            .extend(dump.longest_wait_minutes.map(|wait| (duration(wait), "longest wait")));
+            .extend(dump.longest_wait_minutes.map(|wait| (duration(wait), "longest wait".into())));
         if dump.cut {
             answer.notices.push("The dump is cut short, so some goroutines are missing.".into());
         }
@@ -297,8 +296,8 @@ impl<'a> Part<'a> {
         };
         answer.findings = FindingData::list(&report.findings, index, symbols);
         answer.figures = vec![
-            (number(report.races.len() as u64), "distinct"),
-            (number(report.races.iter().map(|race| race.count).sum()), "reported"),
+            figure(report.races.len() as u64, "distinct race"),
+            figure(report.races.iter().map(|race| race.count).sum(), "report"),
         ];
         Self {
             name: "Data races".to_owned(),
@@ -381,6 +380,12 @@ impl<'a> GroupData<'a> {
             across: None,
         }
     }
+}
+
+/// A count and its noun, apart.
+fn figure(count: u64, noun: &str) -> (String, String) {
+    let phrase = counted(count, noun);
+    (number(count), phrase.split_once(' ').map_or(noun, |(_, noun)| noun).to_owned())
 }
 
 /// The first ids and the last, as text, since a script's numbers cannot hold every id.

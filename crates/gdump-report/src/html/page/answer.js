@@ -51,18 +51,15 @@ function findingStacks(finding, ordinal) {
   const groups = ids.flatMap((id) => groupById(finding.part, id) ?? []);
   const hidden = ids.length - groups.length;
   const causes = new Set(finding.roots);
-  const races = page.parts[finding.part].races.length > 0;
-  if (races) return [el("p", "", el("a", { href: fragment(finding.part, { to: "races" }) }, "See both accesses"))];
   if (ids.length === 0) return [];
 
-  const list = paged(el("div", "stack-links"), groups, 4, (group) =>
+  const list = paged(el("div", "stack-links"), groups, 7, (group) =>
     groupLink(
       finding.part,
       group.id,
       "",
       el("b", "", number(group.count)),
-      el("code", "", group.name),
-      causes.has(group.id) && el("span", "tag", "cause"),
+      el("span", "", el("code", "", group.name), " ", causes.has(group.id) && el("span", "tag", "cause")),
       stateBadge(group),
     ),
   );
@@ -80,26 +77,26 @@ function findingStacks(finding, ordinal) {
  */
 function findingBody(finding, ordinal) {
   const frame = finding.look_at === null ? null : frameTable[finding.look_at];
-  const reasons = el(
-    "div",
-    "",
-    bulletsView("Evidence", finding.evidence),
-    bulletsView("Against", finding.against),
-    frame && [
-      el("h3", "", "Look at"),
-      el("p", "look-at", el("b", "", frame.short), " ", el("span", "place", frame.place)),
-    ],
-    finding.advice && [el("h3", "", "What to do"), el("p", "", finding.advice)],
-    el("p", "rule muted", `${finding.rule} · ${finding.fingerprint}`),
-  );
-  const pointers = el(
-    "div",
-    "",
-    finding.chain.length > 1 && chainView(finding.chain, finding.part),
-    findingStacks(finding, ordinal),
-    bulletsView("Processes, worst first", finding.processes),
-  );
-  return el("div", "finding-body", reasons, pointers);
+  const reasons = [
+    ...bulletsView("Evidence", finding.evidence),
+    ...bulletsView("Against", finding.against),
+    frame && el("h3", "", "Look at"),
+    frame && el("p", "look-at", el("b", "", frame.short), " ", placeView(frame.place)),
+    finding.advice && el("h3", "", "What to do"),
+    finding.advice && el("p", "", finding.advice),
+  ];
+  const pointers = [
+    ...findingStacks(finding, ordinal),
+    ...bulletsView("Processes, worst first", finding.processes),
+  ];
+  const rule = el("p", "rule muted", `${finding.rule} · ${finding.fingerprint}`);
+  if (finding.chain.length > 1) {
+    const chain = chainView(finding.chain, finding.part);
+    return el("div", "finding-body chained", el("div", "", reasons, pointers, rule), chain);
+  }
+  const race = raceOf(finding);
+  const accesses = race && [...race.accesses.map(accessView), el("p", "rule muted", raceCaption(race))];
+  return el("div", "finding-body", el("div", "", reasons, rule), el("div", "", pointers, accesses));
 }
 
 /**
@@ -108,9 +105,10 @@ function findingBody(finding, ordinal) {
  * @param {boolean} open
  */
 function findingView(finding, ordinal, open) {
-  const siblings = page.parts[finding.part].processes.length;
+  const { name, processes } = page.parts[finding.part];
+  const siblings = counted(processes.length, "process", "processes");
   const reach = finding.processes.length
-    ? `${finding.processes.length} of ${counted(siblings, "process", "processes")}`
+    ? `${number(finding.processes.length)} of ${siblings}${page.parts.length > 1 ? ` of ${name}` : ""}`
     : finding.count > 0 && finding.kind !== "race" && counted(finding.count);
   const summary = [
     el("span", "severity", ordinal === null ? "cleared" : `${ordinal} · ${finding.severity}`),

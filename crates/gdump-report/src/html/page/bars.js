@@ -65,7 +65,7 @@ function overviewView(part, list) {
     const range = end ? `${roundDuration(from)} to ${end}` : `${roundDuration(from)} or more`;
     return { label: from === 0 ? "under a minute" : range, value: count, tone: "plain" };
   });
-  const things = part.things.map(({ name, count, goroutines }) => {
+  const things = [...part.things].sort((a, b) => b.count - a.count).map(({ name, count, goroutines }) => {
     const title = `${name}: ${number(count)}, with ${counted(goroutines)}`;
     return { label: name, value: count, title, tone: "plain", pick: picker(byThing, name) };
   });

@@ -1,6 +1,6 @@
 // The flame graph. Only boxes wide enough to see are worked out and drawn.
 
-const FLAME = { rowHeight: 22, rows: 64, narrowest: 8, bundle: 36, labelled: 28 };
+const FLAME = { rowHeight: 22, rows: 64, visibleRows: 20, narrowest: 8, bundle: 36, digit: 9, name: 40 };
 
 /**
  * @typedef {object} FlameBox
@@ -83,6 +83,8 @@ function flameView(part, list) {
   /** @type {{node: HTMLElement, left: number, right: number}[][]} */
   let rows = [];
   let drawnWidth = 0;
+  // The first drawing comes before the canvas is in the page.
+  const likelyWidth = (document.querySelector("main")?.clientWidth ?? 0) - 80;
 
   function reset() {
     const stacks = part.groups
@@ -110,6 +112,9 @@ function flameView(part, list) {
   /** @type {(box: FlameBox, depth: number, left: number, width: number) => void} */
   function place(box, depth, left, width) {
     const tell = () => replace(status, describe(box));
+    // A count is shown whole or not at all, since a cut one reads as another number.
+    const count = number(box.count);
+    const spare = width - (count.length + 1) * FLAME.digit;
     const node = el(
       "button",
       {
@@ -117,11 +122,13 @@ function flameView(part, list) {
         class: `origin-${box.origin}`,
         tabindex: depth === 0 ? 0 : -1,
         title: describe(box),
+        "aria-label": describe(box),
         onclick: () => zoom(depth === 0 ? (box.parent ?? box) : box),
         onmouseenter: tell,
         onfocus: tell,
       },
-      width >= FLAME.labelled && [el("b", "", number(box.count)), ` ${box.label}`],
+      spare >= 0 && el("b", "", count),
+      spare >= FLAME.name && ` ${box.label}`,
     );
     node.style.left = `${(100 * left) / drawnWidth}%`;
     node.style.width = `${(100 * width) / drawnWidth}%`;
@@ -139,12 +146,14 @@ function flameView(part, list) {
 
   function draw() {
     // Never so narrow that a bundle could hold all of its parent.
-    drawnWidth = Math.max(canvas.clientWidth, 4 * FLAME.bundle);
+    drawnWidth = Math.max(canvas.clientWidth || likelyWidth, 4 * FLAME.bundle);
     rows = [];
     place(zoomed, 0, 0, drawnWidth);
     replace(canvas, rows.flat().map(({ node }) => node));
     canvas.style.height = `${rows.length * FLAME.rowHeight}px`;
-    replace(status, describe(zoomed));
+    const isDeep = rows.length > FLAME.visibleRows;
+    canvas.style.maxHeight = `${(FLAME.visibleRows + 0.5) * FLAME.rowHeight}px`;
+    replace(status, describe(zoomed), isDeep && " · scroll or zoom for deeper frames");
 
     const { parent, label, stacks } = zoomed;
     const groups = stacks.map(({ group }) => group);
@@ -167,16 +176,16 @@ function flameView(part, list) {
     /** @type {(row: number) => typeof rows[0][0] | undefined} */
     const overlap = (row) => rows[row]?.find((box) => box.right > left + 0.01 && box.left < right - 0.01);
     /** @type {Record<string, () => void>} */
-    const keys = {
+    const actions = {
       ArrowLeft: () => rows[depth][at - 1]?.node.focus(),
       ArrowRight: () => rows[depth][at + 1]?.node.focus(),
       ArrowUp: () => overlap(depth - 1)?.node.focus(),
       ArrowDown: () => overlap(depth + 1)?.node.focus(),
       Escape: () => zoom(root),
     };
-    if (!(event.key in keys)) return;
+    if (!(event.key in actions)) return;
     event.preventDefault();
-    keys[event.key]();
+    actions[event.key]();
   }
 
   reset();
@@ -185,9 +194,8 @@ function flameView(part, list) {
     if (Math.abs(canvas.clientWidth - drawnWidth) > FLAME.bundle) requestAnimationFrame(draw);
   }).observe(canvas);
 
-  const legend = Object.entries({ a: "application", l: "library", s: "standard library" }).map(
-    ([origin, name]) => el("span", `key origin-${origin}`, name),
-  );
+  const keys = { a: "application", l: "library", s: "standard library", bundle: "several small" };
+  const legend = Object.entries(keys).map(([key, name]) => el("span", `key origin-${key}`, name));
   const toolbar = el(
     "div",
     "toolbar",

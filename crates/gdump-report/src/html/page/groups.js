@@ -1,6 +1,17 @@
 // The list of groups, each with its stack.
 
 /**
+ * What tells groups of one name apart: the program's own line, or else the library object.
+ * @param {Group} group
+ */
+function whereabouts(group) {
+  const own = frameTable[group.frames[group.origins.indexOf("a")]];
+  if (!own) return group.thing;
+  const file = own.place.slice(own.place.lastIndexOf("/") + 1);
+  return own.short === group.name ? file : `under ${own.short} ${file}`;
+}
+
+/**
  * @param {number} part
  * @param {Group} group
  * @param {Mention | undefined} mention
@@ -35,7 +46,6 @@ function groupBody(part, group, mention) {
  */
 function groupView(part, group, mention, open) {
   const { history, spread } = group;
-  const own = frameTable[group.frames[group.origins.indexOf("a")]];
   const role = mention?.isCause ? "cause of" : "in";
   const summary = [
     el("b", "count", number(group.count)),
@@ -43,7 +53,7 @@ function groupView(part, group, mention, open) {
       "span",
       "label",
       el("span", "name", group.name),
-      own && el("span", "muted", own.place.slice(own.place.lastIndexOf("/") + 1)),
+      el("span", "muted", whereabouts(group)),
       mention && el("span", `severity ${mention.severity}`, `${role} finding ${mention.number}`),
       group.idle && !mention && el("span", "tag", "idle"),
     ),
@@ -69,7 +79,11 @@ function groupList(index) {
     "aria-label": "Search stacks",
     "aria-keyshortcuts": "/",
     spellcheck: "false",
-    oninput: draw,
+    oninput: () => {
+      // Nobody means to search within a single stack.
+      if (scope && scope.groups.length <= 1) scope = null;
+      draw();
+    },
   });
   const options = Object.keys(orders).map((name) => el("option", "", name));
   const order = el("select", { id: "order", "aria-label": "Order", onchange: draw }, options);

@@ -1,6 +1,6 @@
 // Counts over a series of dumps.
 
-const GROWTH = { height: 250, left: 56, right: 36, top: 22, bottom: 28, lines: 6 };
+const GROWTH = { height: 250, left: 56, right: 36, top: 22, bottom: 28, bands: 6 };
 
 /** @typedef {{counts: number[], tone: string}} Series */
 
@@ -17,7 +17,7 @@ function timeline(samples) {
 
 /**
  * @param {Sample[]} samples
- * @param {Series[]} lines
+ * @param {Series[]} lines The total, then parts of it.
  * @param {number} width
  */
 function growthChart(samples, lines, width) {
@@ -46,18 +46,26 @@ function growthChart(samples, lines, width) {
       restarted && svg("text", { x, y: top - 8, "text-anchor": "middle" }, "restart"),
     ];
   });
-  const curves = lines.map(({ counts, tone }) => {
-    // A line across a restart would join two processes.
-    const points = counts.map((n, at) => `${at && !samples[at].restarted ? "L" : "M"}${xs[at]} ${y(n)}`);
-    const dots = counts.map((count, at) => {
-      const title = svg("title", {}, `${samples[at].source}: ${counted(count)}`);
-      return svg("circle", { cx: xs[at], cy: y(count), r: counts.length > 40 ? 1.5 : 3.5 }, title);
-    });
-    return svg("g", { class: `series ${tone}` }, svg("path", { d: points.join("") }), dots);
+  // Stacked, because the stacks of one leak grow alike and their lines would coincide.
+  const [total, ...movers] = lines;
+  let floor = samples.map(() => 0);
+  const bands = movers.map(({ counts, tone }) => {
+    const below = floor;
+    floor = counts.map((count, at) => below[at] + count);
+    const edges = [floor, below].map((edge) => edge.map((count, at) => `${xs[at]},${y(count)}`));
+    const points = [...edges[0], ...edges[1].reverse()].join(" ");
+    return svg("polygon", { class: `band ${tone}`, points });
   });
+  // A line across a restart would join two processes.
+  const path = total.counts.map((n, at) => `${at && !samples[at].restarted ? "L" : "M"}${xs[at]} ${y(n)}`);
+  const dots = total.counts.map((count, at) => {
+    const title = svg("title", {}, `${samples[at].source}: ${counted(count)}`);
+    return svg("circle", { cx: xs[at], cy: y(count), r: samples.length > 40 ? 1.5 : 3.5 }, title);
+  });
+  const line = svg("g", { class: `series ${total.tone}` }, svg("path", { d: path.join("") }), dots);
   const label = `Goroutines in each dump: ${samples.map((one) => one.goroutines).join(", ")}`;
   const attributes = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label };
-  return svg("svg", attributes, grid, axis, curves.reverse());
+  return svg("svg", attributes, grid, bands, axis, line);
 }
 
 /** @param {number[]} counts */
@@ -75,7 +83,7 @@ function growthView(index) {
   const movers = groups
     .filter((group) => changeOf(group) !== 0)
     .sort((a, b) => Math.abs(changeOf(b)) - Math.abs(changeOf(a)))
-    .slice(0, GROWTH.lines);
+    .slice(0, GROWTH.bands);
   const totals = samples.map((sample) => sample.goroutines);
   const lines = [
     { counts: totals, tone: "series-all" },
@@ -105,5 +113,5 @@ function growthView(index) {
     }),
   );
   const card = el("div", "card", el("div", "growth", chart, el("ul", "", legend)), dumps);
-  return section("growth", "Growth", "The total, and the stacks that changed most.", card);
+  return section("growth", "Growth", "The line is the total; the bands are the stacks that changed most.", card);
 }

@@ -27,7 +27,7 @@ function drawPart(part) {
     ? [verdictView(part), sharedFindings, picker && section("programs", "Programs", "What follows is of the one chosen.", picker)]
     : [picker, verdictView(part), findingsView(answerFor(part))];
   const pictures = [
-    racesView(data),
+    racesView(part),
     growthView(part),
     processesView(data),
     flameView(data, list),
@@ -64,7 +64,7 @@ function follow() {
   if (group) drawn.list(`Group ${group}`, listed([group]));
   else if (cited) drawn.list(`Finding ${stacks}`, listed(groupIdsOf(cited)));
   else drawn.stacks.narrow(null);
-  if (finding) goTo(revealFinding(Number(finding)));
+  if (answerFor(part).findings[Number(finding) - 1]) goTo(revealFinding(Number(finding)));
   if (to) goTo(document.getElementById(to));
 }
 

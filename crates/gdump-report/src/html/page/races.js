@@ -1,4 +1,4 @@
-// Data races: the two accesses side by side.
+// Data races: both accesses, and where their goroutines were started.
 
 /**
  * @param {Access} access
@@ -13,22 +13,45 @@ function accessView(access, index) {
     el("p", "", el("b", "", what), ` at ${access.address} by ${who}`),
     stackView({ frames: access.frames, origins: "a" }),
     access.created_at.length > 0 && [
-      el("h3", "", "Goroutine created at"),
+      el("p", "muted", "The goroutine was created at"),
       stackView({ frames: access.created_at }),
     ],
   );
 }
 
-/** @param {Part} part */
-function racesView({ races }) {
-  if (races.length === 0) return null;
+/** @param {Race} race */
+function raceCaption({ count, place }) {
+  return `${counted(count, "report")} · ${place}`;
+}
+
+/**
+ * Findings and races come in the same order, so they pair up unless a finding was dropped.
+ * @param {number} part
+ */
+function racesArePaired(part) {
+  return page.parts[part].races.length === answerFor(part).findings.length;
+}
+
+/** @param {Finding} finding */
+function raceOf(finding) {
+  if (!racesArePaired(finding.part)) return undefined;
+  return page.parts[finding.part].races[answerFor(finding.part).findings.indexOf(finding)];
+}
+
+/**
+ * The races, where their findings do not show them.
+ * @param {number} part
+ */
+function racesView(part) {
+  const { races } = page.parts[part];
+  if (races.length === 0 || racesArePaired(part)) return null;
   const list = paged(el("div", "findings"), races, 10, (race, index) => {
     const sides = race.accesses.map(
       ({ operation, frames }) => `${operation} in ${frameTable[frames[0]]?.short ?? "unknown code"}`,
     );
     const summary = [
       el("span", "title", sides.join(" against ")),
-      el("span", "reach muted", `${counted(race.count, "report")} · ${race.place}`),
+      el("span", "reach muted", raceCaption(race)),
     ];
     const body = () => el("div", "finding-body", race.accesses.map(accessView));
     return lazyDetails("finding race error", summary, body, index < 5);

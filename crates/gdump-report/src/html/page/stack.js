@@ -25,6 +25,15 @@ function foldRecursion(frames, from, to) {
   return runs;
 }
 
+/**
+ * A `file:line` that wraps at its slashes and is copied whole.
+ * @param {string} place
+ */
+function placeView(place) {
+  const pieces = place.split("/").flatMap((piece, at) => (at ? ["/", el("wbr"), piece] : [piece]));
+  return el("span", "place", pieces);
+}
+
 /** @param {number} index */
 function frameRow(index, origin = "l", prefix = "") {
   const { full, short, place } = frameTable[index];
@@ -33,7 +42,7 @@ function frameRow(index, origin = "l", prefix = "") {
     `frame origin-${origin}`,
     el("span", { class: "function", title: full }, prefix && el("i", "", prefix), short),
     " ",
-    el("span", "place", place),
+    placeView(place),
   );
 }
 

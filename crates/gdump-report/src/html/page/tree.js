@@ -46,7 +46,7 @@ function treeView(index) {
       count > 1 && el("b", "", `${number(count)} ×`),
       groupLink(index, group, "name", name),
       state !== null && stateBadge({ state, class: known?.class ?? "unknown" }),
-      group === null && el("span", "muted", "not in the dump"),
+      group === null && el("span", "muted", "parent exited or unknown"),
       branch.inferred && el("span", "tag guess", "inferred"),
     );
     const size = [meter(branch.total / total, "plain"), el("b", "", number(branch.total))];
