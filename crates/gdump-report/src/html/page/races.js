@@ -7,11 +7,14 @@
 function accessView(access, index) {
   const who = access.goroutine === null ? "the main goroutine" : `goroutine ${access.goroutine}`;
   const what = `${index > 0 ? "earlier " : ""}${access.operation}`;
+  // A race has no origins, so the innermost frame outside the runtime stands out instead.
+  const site = access.frames.findIndex((frame) => !/^(runtime\.|internal\/)/.test(frameTable[frame].full));
+  const origins = site < 0 ? "" : `${"s".repeat(site)}a`;
   return el(
     "div",
     "access",
     el("p", "", el("b", "", what), ` at ${access.address} by ${who}`),
-    stackView({ frames: access.frames, origins: "a" }),
+    stackView({ frames: access.frames, origins }),
     access.created_at.length > 0 && [
       el("p", "muted", "The goroutine was created at"),
       stackView({ frames: access.created_at }),
