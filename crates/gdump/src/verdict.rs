@@ -43,6 +43,7 @@ impl Verdict {
             Some(first) => {
                 let is_proved = first.severity == Severity::Error;
                 let answer = match (first.kind, is_proved) {
+                    (FindingKind::Crash, _) if first.rule == "test-timeout" => "A test hung.",
                     (FindingKind::Crash, true) => "The process crashed.",
                     (FindingKind::Crash, false) => "The process panicked and recovered.",
                     (FindingKind::Race, _) => "The program has a data race.",

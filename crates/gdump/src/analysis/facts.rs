@@ -68,9 +68,7 @@ impl Facts {
         Self {
             telling: match owning {
                 Some(found) if found.role == Role::Stream && found.frame == site => site,
-                _ => {
-                    stack.telling(site, idling.or(owning.filter(|found| found.role == Role::Idle)))
-                }
+                _ => stack.telling(site, idling, owning.filter(|found| found.role == Role::Idle)),
             },
             thing: owning.and_then(|found| catalog.thing_of(found.entry)),
             counts_thing: owning.is_some_and(|found| catalog.entry(found.entry).counts),
@@ -151,8 +149,8 @@ impl Stack<'_> {
         verb == "Read" || verb.starts_with("Accept")
     }
 
-    fn telling(&self, site: usize, known: Option<Match>) -> usize {
-        let from = known.map_or(0, |found| found.frame);
+    fn telling(&self, site: usize, idling: Option<Match>, owning: Option<Match>) -> usize {
+        let (from, known) = (idling.map_or(0, |found| found.frame), idling.or(owning));
         let first = |test: fn(&Function) -> bool| {
             (from..self.ids.len()).find(|&frame| test(self.at(frame)) && !self.is_go_wrapper(frame))
         };

@@ -165,6 +165,11 @@ impl Catalog {
         self.things.len()
     }
 
+    /// Whether some goroutine stands for one of the thing.
+    pub fn is_countable(&self, id: ThingId) -> bool {
+        self.entries.iter().any(|(entry, thing)| entry.counts && *thing == Some(id))
+    }
+
     /// The thing that this one is a part of.
     pub fn whole_of(&self, id: ThingId) -> Option<ThingId> {
         self.things[id].1

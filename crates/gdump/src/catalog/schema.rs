@@ -23,6 +23,9 @@ pub(crate) struct Thing {
     /// Many that have been idle since start-up are worth a note.
     #[serde(default)]
     pub note_when_idle: bool,
+    /// A goroutine in one of these functions is using one of the thing, which is then no leak.
+    #[serde(default)]
+    pub used_in: Vec<String>,
 }
 
 /// What it means for one of some functions to be on a stack.

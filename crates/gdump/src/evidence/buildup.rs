@@ -20,6 +20,8 @@ pub(crate) struct Buildup {
     pub late: u64,
     /// The ids, in order, and waits of some of them.
     pub sample: Vec<(u64, u32)>,
+    /// Their lowest and highest id.
+    ids: (u64, u64),
     /// The share of the ids issued since start-up that lie between their first and last.
     spread: f64,
     /// How many quarters of that stretch hold a fair share of them.
@@ -57,6 +59,9 @@ impl Buildup {
         let mut sample: Vec<(u64, u32)> =
             rows.filter_map(|&row| point(model.dump.goroutine(row as usize)?)).collect();
         sample.sort_unstable();
+        let lowest = sample.first().map_or(0, |&(id, _)| id);
+        // A few early healthy ones must not stretch the range of a leak that began later.
+        sample.drain(..sample.len() / 20);
         let (Some(&(first, _)), Some(&(last, _))) = (sample.first(), sample.last()) else {
             return Self::default();
         };
@@ -75,6 +80,7 @@ impl Buildup {
 
         Self {
             late: late as u64,
+            ids: (lowest, cohort.newest_id()),
             spread: (last - first) as f64 / issued,
             quarters: per_quarter.iter().filter(|&&count| share(count) >= 0.08).count(),
             older_half: share(per_quarter[0] + per_quarter[1]),
@@ -110,6 +116,11 @@ impl Buildup {
         self.quarters == 4 && self.spread >= over && self.older_half >= 0.3 && self.reaches_present
     }
 
+    /// Whether there are far fewer old ones than new ones, as when most do end.
+    pub fn thin_out(&self) -> bool {
+        self.older_half < 0.2
+    }
+
     /// Whether the oldest has outlived any timeout that might yet end them all.
     pub fn has_outlived_timeouts(&self, cohort: &Cohort<'_>) -> bool {
         let model = cohort.model();
@@ -127,7 +138,7 @@ impl Buildup {
 
     /// The ids and waits as evidence.
     pub fn describe(&self, cohort: &Cohort<'_>) -> Vec<String> {
-        let (first, last) = cohort.ids().unwrap_or_default();
+        let (first, last) = self.ids;
         let until = if self.reaches_present { ", right up to now" } else { "" };
         let mut lines = vec![format!(
             "{} were started after start-up{until} ({})",

@@ -220,7 +220,8 @@ impl<'a> Chain<'a> {
         let shown = &self.path[self.path.len().saturating_sub(MAX_SHOWN_LINKS)..];
         let mut steps = vec![step("", describe(shown[0]), Some(shown[0]), None)];
 
-        for &stack in shown {
+        for (index, &stack) in shown.iter().enumerate() {
+            let closes_cycle = index + 1 == shown.len() && !self.cycle.is_empty();
             let Some(object) = self.object_of(stack).filter(|object| {
                 !object.blockers.is_empty() || self.graph.trouble(stack.index).is_some()
             }) else {
@@ -232,7 +233,11 @@ impl<'a> Chain<'a> {
                 String::new()
             };
             let others = self.waiters_of(object) - stack.count;
-            let company = if others > 0 { format!(", with {others} more") } else { String::new() };
+            let company = if others > 0 && !closes_cycle {
+                format!(", with {others} more")
+            } else {
+                String::new()
+            };
             let (waits, held) = match object.kind {
                 ObjectKind::Channel => ("sending on", "probably read by"),
                 ObjectKind::WaitGroup => ("waiting for", "probably owed by"),
@@ -241,7 +246,18 @@ impl<'a> Chain<'a> {
             steps.push(step(waits, format!("{}{address}{company}", object.label), None, None));
             if let Some(blocker) = object.blockers.first() {
                 let holder = stack.model.stack(blocker.group);
-                steps.push(step(held, describe(holder), Some(holder), Some(blocker.reason)));
+                let label = if closes_cycle {
+                    format!("{} again, which closes the cycle", who(holder))
+                } else {
+                    describe(holder)
+                };
+                let is_explained = closes_cycle && holder.index != shown[0].index;
+                steps.push(step(
+                    held,
+                    label,
+                    Some(holder),
+                    Some(if is_explained { "as above" } else { blocker.reason }),
+                ));
             }
         }
         steps

@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use crate::analysis::{FunctionId, Model, Stack};
-use crate::catalog::{Role, ThingId};
+use crate::catalog::{Pattern, Role, ThingId};
 use crate::{Analysis, Frame};
 
 /// Groups whose goroutines all have the same origin and purpose, wherever each happens to wait.
@@ -40,11 +40,10 @@ impl<'a> Cohort<'a> {
 
     /// One goroutine for each of a thing, or all its goroutines if none counts them.
     pub fn of_thing(analysis: &'a Analysis, thing: ThingId) -> Option<Self> {
-        let population = analysis.census.of(thing);
+        let (population, is_countable) =
+            (analysis.census.of(thing), analysis.model.catalog().is_countable(thing));
         let stacks = population.groups.iter().map(|&group| analysis.model.stack(group));
-        Self::new(
-            stacks.filter(|stack| stack.facts.counts_thing || population.objects == 0).collect(),
-        )
+        Self::new(stacks.filter(|stack| stack.facts.counts_thing || !is_countable).collect())
     }
 
     pub fn main(&self) -> Stack<'a> {
@@ -55,11 +54,33 @@ impl<'a> Cohort<'a> {
         self.main().model
     }
 
-    /// The lowest and highest id.
-    pub fn ids(&self) -> Option<(u64, u64)> {
-        let first = self.stacks.iter().filter_map(|stack| stack.goroutine_ids.first()).min()?;
-        let last = self.stacks.iter().filter_map(|stack| stack.goroutine_ids.last()).max()?;
-        Some((first.get(), last.get()))
+    /// How many of the things that the cohort stands for are being used by some goroutine.
+    pub fn in_use(&self) -> u64 {
+        let model = self.model();
+        let Some(thing) = self.main().facts.thing else { return 0 };
+        let patterns: Vec<Pattern> =
+            model.catalog().thing(thing).used_in.iter().map(|text| Pattern::new(text)).collect();
+        if patterns.is_empty() {
+            return 0;
+        }
+        let uses: Vec<bool> = model
+            .grouping
+            .functions
+            .iter()
+            .map(|function| patterns.iter().any(|pattern| pattern.matches(&function.name)))
+            .collect();
+        let users = model
+            .stacks()
+            .filter(|stack| stack.facts.functions.iter().any(|&function| uses[function as usize]));
+        users.map(|stack| stack.count).sum()
+    }
+
+    pub fn newest_id(&self) -> u64 {
+        self.stacks
+            .iter()
+            .filter_map(|stack| stack.goroutine_ids.last())
+            .max()
+            .map_or(0, |id| id.get())
     }
 
     pub fn longest_wait(&self) -> u32 {

@@ -1,20 +1,18 @@
 //! The goroutines that come and go with a cohort, and who made them.
 
 use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
-use super::{Buildup, Cohort};
+use super::neighbours::{self, is_peers};
+use super::{Buildup, Cohort, handlers_without_client};
 use crate::analysis::{GroupIndex, Stack};
 use crate::catalog::{Role, ThingId};
 use crate::display::{agree, short_frame};
 use crate::graph::Graph;
-use crate::{Analysis, Finding, Frame, GoroutineId, WaitClass};
+use crate::{Analysis, Finding, Frame, WaitClass};
 
 /// One object has no more kinds of goroutine than this.
 const MAX_FAMILY: usize = 32;
-/// Goroutines started together get ids from the same batch of 16.
-const ID_BATCH: u64 = 16;
-const MAX_SAMPLED: usize = 32;
 const MAX_GENERATIONS: usize = 8;
 
 /// A cohort and its companions: the groups with about one goroutine for each of its own.
@@ -25,6 +23,9 @@ pub(crate) struct Family<'a> {
     pub stacks: Vec<Stack<'a>>,
     own: usize,
     count: u64,
+    /// How many of the cohort need accounting for.
+    late: u64,
+    shadows_connections: bool,
 }
 
 /// Why each goroutine of a cohort may be needed still.
@@ -55,7 +56,7 @@ impl<'a> Family<'a> {
         let mut groups: IndexSet<GroupIndex, RandomState> =
             cohort.stacks.iter().map(|stack| stack.index).collect();
         let own = groups.len();
-        groups.extend(siblings(cohort, buildup));
+        groups.extend(neighbours::siblings(cohort, buildup));
 
         let mut next = 0;
         while let Some(&group) = groups.get_index(next).filter(|_| groups.len() < own + MAX_FAMILY)
@@ -72,6 +73,7 @@ impl<'a> Family<'a> {
                 2 * kin.children >= stack.count
                     && 4 * kin.parents >= size
                     && kin.parents > 1
+                    && (!kin.is_inferred || 4 * kin.parents >= 3 * kin.children)
                     && is_owner(model.stack(kin.group))
             });
             groups.extend(
@@ -84,6 +86,8 @@ impl<'a> Family<'a> {
             stacks: groups.into_iter().map(|group| model.stack(group)).collect(),
             own,
             count: cohort.count,
+            late: buildup.late,
+            shadows_connections: neighbours::shadows_connections(cohort, buildup),
         }
     }
 
@@ -124,8 +128,11 @@ impl<'a> Family<'a> {
         if self.stacks.iter().any(serves_peer) {
             return Some(Keeper::Peer);
         }
-        let is_reader = |stack: &Stack<'_>| stack.is_network_read() && stack.facts.thing.is_none();
-        if self.companions().iter().any(is_reader)
+        let is_reader = |stack: &Stack<'_>| {
+            stack.is_network_read() && stack.facts.thing.is_none() && self.is_enough(*stack)
+        };
+        if self.shadows_connections
+            || self.companions().iter().any(is_reader)
             || (is_reader(&main) && (main.looks_long_lived() || !self.companions().is_empty()))
         {
             return Some(Keeper::Connection);
@@ -133,10 +140,22 @@ impl<'a> Family<'a> {
         let is_at_work = |stack: &Stack<'_>| {
             let cohort = Cohort::new(vec![*stack]);
             self.is_ancestor(*stack)
+                && self.is_enough(*stack)
                 && !stack.idle
                 && cohort.is_some_and(|cohort| !Buildup::of(&cohort).never_wake())
         };
         self.companions().iter().any(is_at_work).then_some(Keeper::Parent)
+    }
+
+    /// Whether a group is large enough to have a goroutine for most of the cohort's.
+    fn is_enough(&self, stack: Stack<'_>) -> bool {
+        10 * stack.count >= 7 * self.late
+            || self.graph.children(stack.index).any(|kin| {
+                !kin.is_inferred
+                    && 10 * kin.children >= 7 * self.late
+                    && 8 * kin.parents >= kin.children
+                    && stack.has_work_in_hand()
+            })
     }
 
     /// Whether the group was started by an accept loop.
@@ -145,7 +164,9 @@ impl<'a> Family<'a> {
             2 * kin.children >= stack.count
                 && stack.model.stack(kin.group).is_accept()
                 && stack.class != WaitClass::Send
-        }) && self.stacks.iter().any(|member| member.is_network_read() || member.looks_long_lived())
+        }) && self.stacks.iter().any(|member| {
+            (member.is_network_read() || member.looks_long_lived()) && self.is_enough(*member)
+        })
     }
 
     fn is_ancestor(&self, stack: Stack<'_>) -> bool {
@@ -195,89 +216,4 @@ impl<'a> Family<'a> {
         }
         finding
     }
-}
-
-fn is_peers(stack: Stack<'_>) -> bool {
-    stack.facts.thing.is_some_and(|thing| stack.model.catalog().thing(thing).driven_by_peers)
-}
-
-/// The groups whose goroutines were born right beside those of the cohort, to the same parent.
-fn siblings(cohort: &Cohort<'_>, buildup: &Buildup) -> Vec<GroupIndex> {
-    let model = cohort.model();
-    let ids = buildup
-        .sample
-        .iter()
-        .step_by(buildup.sample.len().div_ceil(MAX_SAMPLED).max(1))
-        .filter_map(|&(id, _)| GoroutineId::new(id));
-    let mut votes: IndexMap<GroupIndex, usize, RandomState> = IndexMap::default();
-    let mut sampled = 0;
-    for member in ids.filter_map(|id| model.goroutine(id)) {
-        let Some(id) = member.id() else { continue };
-        // With no parent to go by, only the very next ids are likely to be related.
-        let reach = if model.has_parent_ids { ID_BATCH } else { 3 };
-        let near = model
-            .ids()
-            .around(&model.dump, id, 4)
-            .iter()
-            .filter_map(|&row| model.dump.goroutine(row as usize));
-        let near = near.filter(|other| {
-            other.parent_id() == member.parent_id()
-                && other.id().is_some_and(|other| other.get().abs_diff(id.get()) <= reach)
-        });
-        let groups: IndexSet<GroupIndex, RandomState> =
-            near.map(|other| model.index_of(other)).collect();
-        groups.into_iter().for_each(|group| *votes.entry(group).or_default() += 1);
-        sampled += 1;
-    }
-    let main = cohort.main();
-    let is_sibling = |&(group, votes): &(GroupIndex, usize)| {
-        let other = model.stack(group);
-        let is_comparable = other.count <= 8 * cohort.count && 3 * other.count >= buildup.late;
-        // An accept loop is the parent of every connection, related or not.
-        let is_mere_neighbour = is_peers(other) && (is_peers(main) || other.idle);
-        sampled >= 4 && 5 * votes >= 3 * sampled && is_comparable && !is_mere_neighbour
-    };
-    votes.into_iter().filter(is_sibling).map(|(group, _)| group).collect()
-}
-
-/// How many of a group of HTTP/1 handlers have lost their client.
-///
-/// While a handler runs, a child of it reads the connection, and ends when the client hangs up.
-pub(crate) fn handlers_without_client(graph: &Graph, handlers: Stack<'_>) -> u64 {
-    let model = handlers.model;
-    if !handlers.has_function("net/http.conn.serve") || handlers.is_network_read() {
-        return 0;
-    }
-    let watchers = if model.has_parent_ids {
-        let is_watching = |child: Stack<'_>| {
-            child.has_role(Role::ClientWatch)
-                || (child.is_network_read() && child.facts.thing.is_none())
-        };
-        graph
-            .children(handlers.index)
-            .filter(|kin| is_watching(model.stack(kin.group)))
-            .map(|kin| kin.parents)
-            .sum()
-    } else {
-        model.client_watchers
-    };
-    handlers.count.saturating_sub(watchers)
-}
-
-/// How many of a cohort of HTTP connections are accounted for by a call or a body being read.
-pub(crate) fn connections_in_use(graph: &Graph, cohort: &Cohort<'_>) -> u64 {
-    let main = cohort.main();
-    let is_writer = main.has_function("net/http.persistConn.writeLoop");
-    if !is_writer && !main.has_function("net/http.persistConn.readLoop") {
-        return 0;
-    }
-    let is_calling = |stack: &Stack<'_>| {
-        graph.trouble(stack.index).is_some() && stack.has_function("net/http.persistConn.roundTrip")
-    };
-    let is_reading = |stack: &Stack<'_>| stack.has_function("net/http.bodyEOFSignal.Read");
-    let awaits_reply = main.is_network_read();
-    let is_user = |stack: &Stack<'_>| {
-        ((is_writer || awaits_reply) && is_calling(stack)) || (!awaits_reply && is_reading(stack))
-    };
-    main.model.stacks().filter(is_user).map(|stack| stack.count).sum()
 }

@@ -16,6 +16,11 @@ pub(crate) fn place(stack: Stack<'_>) -> String {
     stack.telling_frame().map_or_else(|| "an unknown place".into(), short_frame)
 }
 
+/// The method in which a goroutine probably took the lock that it now waits for.
+pub(crate) fn earlier_taker(stack: Stack<'_>) -> String {
+    stack.outer_method().map_or_else(|| "its caller".into(), short_frame)
+}
+
 /// `chan send for 12m`, or `chan send for up to 12m`.
 pub(crate) fn waiting(stack: Stack<'_>) -> String {
     let state = stack.state.as_deref().unwrap_or("waiting");

@@ -102,6 +102,11 @@ impl Graph {
             return None;
         }
 
+        // A generator that nobody has asked since start-up has not stopped receiving: it never did.
+        let never_ran = |stack: Stack<'_>| model.clock.is_since_startup(stack.longest_wait());
+        if candidate.looks_like_generator() && never_ran(candidate) && !never_ran(sender) {
+            return None;
+        }
         let is_stuck = self.is_stuck(candidate);
         let coincides = scene.coincides(candidate.longest_wait());
         let is_one_per_job = sender.waits_at_top_level() && !sender.is_from_startup();
@@ -128,25 +133,13 @@ impl Graph {
                 (2, "it is in the same package, and got stuck at the same time")
             }
             Ties { same_package: true, .. }
-                if is_in_callback && self.is_idle_elsewhere(model, candidate) =>
+                if is_in_callback && self.has_left_its_loop(candidate) =>
             {
                 (1, "it has left its loop, and has not returned for as long")
             }
             _ => return None,
         };
         Some(Blocker { group: candidate.index, reason, score, is_firm: false, is_ring: false })
-    }
-
-    /// Whether goroutines from the same `go` statement wait at their top level, as this one should.
-    fn is_idle_elsewhere(&self, model: &Model, stack: Stack<'_>) -> bool {
-        let site = self.group_node(stack.index).and_then(|node| {
-            self.links_from(node).find(|link| link.edge.kind == EdgeKind::CreatedAt)
-        });
-        site.is_some_and(|site| {
-            self.links_to(site.to)
-                .take(MAX_SAMPLED)
-                .any(|link| model.stack(link.from.index()).waits_at_top_level())
-        })
     }
 
     /// The goroutines that have the slots of the scene's pool.

@@ -8,8 +8,8 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 use super::{Edge, EdgeKind, Graph, Node};
-use crate::Frame;
 use crate::analysis::{GroupIndex, Model, Stack};
+use crate::{Frame, WaitClass};
 
 /// How many stacks that run a creator's function are considered as the parent.
 const MAX_CANDIDATES: usize = 8;
@@ -136,6 +136,24 @@ impl Graph {
 
     pub(crate) fn children(&self, group: GroupIndex) -> impl Iterator<Item = Kinship> {
         self.kin(group, Direction::Incoming)
+    }
+
+    /// Whether others from the same `go` statement wait for work at their top level, and this does not.
+    pub(super) fn has_left_its_loop(&self, stack: Stack<'_>) -> bool {
+        let awaits_work = |other: Stack<'_>| {
+            other.waits_at_top_level()
+                && matches!(other.class, WaitClass::Receive | WaitClass::Select)
+        };
+        let mut links =
+            self.group_node(stack.index).into_iter().flat_map(|node| self.links_from(node));
+        let site = links
+            .find(|link| link.edge.kind == EdgeKind::CreatedAt)
+            .filter(|_| !stack.waits_at_top_level());
+        site.is_some_and(|site| {
+            self.links_to(site.to)
+                .take(MAX_CANDIDATES)
+                .any(|link| awaits_work(stack.model.stack(link.from.index())))
+        })
     }
 
     /// The other group that started most of this one.

@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 use super::{EdgeKind, Graph, Node, ObjectKind, Trouble, WaitObject};
 use crate::analysis::{GroupIndex, Model, Stack};
 use crate::display::short_function;
-use crate::{Address, WaitClass};
+use crate::{Address, Frame, WaitClass};
 
 /// Enough of a group's goroutines to learn which objects the group waits on.
 const MAX_SAMPLED: usize = 1024;
@@ -40,7 +40,7 @@ pub(crate) struct Blocker {
     pub is_ring: bool,
 }
 
-impl Stack<'_> {
+impl<'a> Stack<'a> {
     /// The frame that wants the object, below any wrappers of `Lock` itself.
     pub fn wanting_frame(self) -> usize {
         let is_wrapper = |frame: &usize| {
@@ -51,6 +51,14 @@ impl Stack<'_> {
         (self.facts.site..self.frames.len())
             .find(|frame| !is_wrapper(frame))
             .unwrap_or(self.facts.site)
+    }
+
+    /// The outermost method of the same type that the wanting frame was called from.
+    pub fn outer_method(self) -> Option<&'a Frame> {
+        let wanting = self.wanting_frame();
+        let owner = self.function(wanting)?.name.owner();
+        let outermost = self.functions().rposition(|function| function.name.owner() == owner)?;
+        self.group.frames.get(outermost).filter(|_| outermost > wanting)
     }
 }
 
@@ -78,7 +86,7 @@ enum Key<'a> {
     Address(Address),
     /// The type or package that has the object.
     Owner(ObjectKind, &'a str),
-    Site(WaitClass, &'a crate::Frame),
+    Site(WaitClass, &'a Frame),
 }
 
 impl Graph {

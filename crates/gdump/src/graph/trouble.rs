@@ -83,7 +83,11 @@ fn awaits_reply(stack: Stack<'_>, graph: &Graph) -> bool {
     }
     let is_relay =
         stack.has_function("io.copyBuffer") || stack.has_function("net/http.connReader.Read");
-    if !stack.is_network_read() || !stack.has_work_in_hand() || is_relay || stack.looks_long_lived()
+    let is_pool_worker_in_a_job = || stack.is_from_startup() && graph.has_left_its_loop(stack);
+    if !stack.is_network_read()
+        || !(stack.has_work_in_hand() || is_pool_worker_in_a_job())
+        || is_relay
+        || stack.looks_long_lived()
     {
         return false;
     }

@@ -57,12 +57,13 @@ fn judge<'a>(context: &mut Context<'a>, cohort: &Cohort<'a>) {
     let family = Family::of(context.graph, cohort, &buildup);
     let doubt = match family.keeper() {
         // Idle clients are the commonest thing in a healthy server, and not worth even a note.
-        Some(Keeper::Peer) => return,
+        Some(Keeper::Peer | Keeper::Connection) => return,
         Some(keeper) => Some(keeper.doubt()),
         None if main.class == WaitClass::Sleep => {
             Some("they are asleep, and will wake by themselves")
         }
         None if !is_steady => Some("they were started in a burst or two, as a pool is"),
+        None if buildup.thin_out() => Some("there are few old ones, so most of them do end"),
         None if !buildup.has_outlived_timeouts(cohort) => {
             Some("even the oldest is young, so a timeout may yet end them")
         }
@@ -81,7 +82,11 @@ fn judge<'a>(context: &mut Context<'a>, cohort: &Cohort<'a>) {
             ),
         ),
     };
-    let mut finding = Finding::new(INFO.name, INFO.kind, severity, title);
+    // Nobody parks in the middle of a call on these, unless the work itself has stopped.
+    let is_mid_work =
+        matches!(main.class, WaitClass::Cond | WaitClass::WaitGroup) && !main.waits_at_top_level();
+    let kind = if is_mid_work && doubt.is_none() { FindingKind::Stuck } else { INFO.kind };
+    let mut finding = Finding::new(INFO.name, kind, severity, title);
     finding.evidence = buildup.describe(cohort);
     finding.against.extend(doubt.map(str::to_owned));
     let advice = if doubt.is_some() {

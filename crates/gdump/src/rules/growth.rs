@@ -4,7 +4,7 @@ use super::{Context, RuleInfo};
 use crate::catalog::Role;
 use crate::compare::{Span, Track};
 use crate::display::{counted, number};
-use crate::evidence::{Buildup, Cohort, Family, Keeper, connections_in_use};
+use crate::evidence::{Buildup, Cohort, Family, Keeper};
 use crate::{Finding, FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -39,9 +39,7 @@ pub(crate) fn check<'a>(context: &mut Context<'a>, span: &Span<'_>, tracks: &[Tr
             .and_then(|main| context.graph.main_parent(main.index))
             .is_some_and(|kin| 2 * kin.parents >= track.growth());
         let is_minor = main.is_some_and(|main| {
-            main.facts
-                .thing
-                .is_some_and(|thing| !main.facts.counts_thing || catalog.whole_of(thing).is_some())
+            main.facts.thing.is_some_and(|thing| catalog.whole_of(thing).is_some())
         });
         (has_own_parent, is_minor, std::cmp::Reverse(track.growth()))
     });
@@ -55,8 +53,13 @@ fn judge<'a>(context: &mut Context<'a>, span: &Span<'_>, track: &Track<'a>) -> O
     let (main, model) = (cohort.main(), context.model);
     let is_accounted_for = context.is_explained(main)
         || context.follows_from_explained(main)
-        || 2 * connections_in_use(context.graph, cohort) >= track.growth();
-    if is_accounted_for || !is_still_rising(&track.counts) {
+        || 2 * cohort.in_use() >= track.growth();
+    // A thing is judged by the goroutine that counts it.
+    let is_minor_part = main
+        .facts
+        .thing
+        .is_some_and(|thing| !main.facts.counts_thing && model.catalog().is_countable(thing));
+    if is_accounted_for || is_minor_part || !is_still_rising(&track.counts) {
         return None;
     }
     let arrivals = Buildup::since(cohort, span.first_newest_id());
@@ -81,8 +84,6 @@ fn judge<'a>(context: &mut Context<'a>, span: &Span<'_>, track: &Track<'a>) -> O
         main.facts.thing.filter(|_| !main.has_role(Role::Request) || main.has_role(Role::Stream));
     if let Some(whole) = thing.filter(|_| doubt.is_none()) {
         family.add_parts(context.analysis, whole);
-    } else if doubt.is_some() && thing.is_some() && !main.facts.counts_thing {
-        return None;
     }
 
     let thing = thing.map(|thing| model.catalog().thing(thing));

@@ -37,8 +37,9 @@ pub(super) fn check(context: &mut Context<'_>) {
             (false, true) if has_queue && !is_anyone_at_work(first) => Severity::Warning,
             (false, _) => Severity::Note,
         };
-        let names: Vec<&str> =
+        let mut names: Vec<&str> =
             chain.cycle.iter().take(3).map(|stack| stack.group.name.as_str()).collect();
+        names.dedup();
         let opening = if severity == Severity::Error { "deadlock" } else { "likely deadlock" };
         let title = match names[..] {
             [name] => {

@@ -3,7 +3,7 @@
 use super::{Context, RuleInfo};
 use crate::catalog::ThingId;
 use crate::display::{counted, number};
-use crate::evidence::{Buildup, Cohort, Family, connections_in_use};
+use crate::evidence::{Buildup, Cohort, Family};
 use crate::{Finding, FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -34,21 +34,14 @@ pub(super) fn check(context: &mut Context<'_>) {
     things.retain(|&thing| catalog.thing(thing).fix.is_some() && !catalog.thing(thing).renewed);
     // Objects with more goroutines tend to own those with fewer, such as contexts.
     let size = |thing| context.analysis.census.goroutines_of(thing, context.model);
-    things.sort_by_cached_key(|&thing| {
-        (!is_read_body(context, thing), std::cmp::Reverse(size(thing)))
-    });
+    things.sort_by_cached_key(|&thing| std::cmp::Reverse(size(thing)));
     for thing in things {
         judge(context, thing);
     }
 }
 
-/// An unclosed body leaves half of a connection's pair behind, so it is judged before connections.
-fn is_read_body(context: &Context<'_>, thing: ThingId) -> bool {
-    context.model.catalog().thing(thing).name == "open response body"
-}
-
 fn judge(context: &mut Context<'_>, id: ThingId) -> Option<()> {
-    let (model, census) = (context.model, &context.analysis.census);
+    let model = context.model;
     let catalog = model.catalog();
     let thing = catalog.thing(id);
     let cohort = Cohort::of_thing(context.analysis, id)?;
@@ -56,7 +49,7 @@ fn judge(context: &mut Context<'_>, id: ThingId) -> Option<()> {
         return None;
     }
     let buildup = Buildup::of(&cohort);
-    let unused = buildup.late.saturating_sub(connections_in_use(context.graph, &cohort));
+    let unused = buildup.late.saturating_sub(cohort.in_use());
     if !buildup.is_large(&cohort)
         || unused < model.thresholds().leak_count
         || 2 * unused < buildup.late
@@ -76,17 +69,19 @@ fn judge(context: &mut Context<'_>, id: ThingId) -> Option<()> {
         && buildup.late >= 2 * model.thresholds().leak_count
         && 2 * buildup.late >= cohort.count;
     let doubt = match keeper {
-        Some(_) if !stay_blocked && !stay_alive => return None,
+        Some(_) if !stay_alive => return None,
         Some(keeper) => Some(keeper.doubt()),
         None if stay_blocked || stay_alive => None,
         None if buildup.oldest < model.thresholds().leak_minutes => return None,
         None => Some("they were started in a few bursts, or have not been idle for long"),
     };
 
-    let is_counted = census.of(id).objects > 0;
+    let is_counted = catalog.is_countable(id);
     let each = (family.goroutines() + cohort.count / 2) / cohort.count;
     let subject = match (is_counted, each) {
-        (false, _) => format!("{} of {}s", counted(family.goroutines(), "goroutine"), thing.name),
+        (false, _) => {
+            format!("{}s, with {} in all,", thing.name, counted(family.goroutines(), "goroutine"))
+        }
         (true, 0 | 1) => counted(cohort.count, &thing.name),
         (true, each) => {
             format!("{}, {} goroutines each,", counted(cohort.count, &thing.name), number(each))

@@ -1,19 +1,21 @@
-//! Far more of a library object than of the object that normally owns it.
+//! Goroutines that come in pairs, with far more of one kind than of the other.
 
 use super::{Context, RuleInfo};
+use crate::analysis::Stack;
 use crate::catalog::ThingId;
 use crate::display::{counted, number};
-use crate::evidence::{Buildup, Cohort, Family};
-use crate::{Finding, FindingKind, Severity};
+use crate::evidence::{Buildup, Cohort, Family, widowed};
+use crate::{Finding, FindingKind, Severity, WaitClass};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
     name: "out-of-ratio",
     kind: FindingKind::Leak,
-    summary: "Far more of a library object than of the object that normally owns it.",
+    summary: "Goroutines that come in pairs, with far more of one kind than of the other.",
     details: "Healthy API watches are renewed every few minutes, so their ids and waits look like \
         a leak's. What tells is their number: one for each informer. Twice that and ten more \
         is a warning if some are blocked delivering an event, or if they have built up and \
-        few have a goroutine of their own to read them. Otherwise it is a note.",
+        few have a goroutine of their own to read them. Otherwise it is a note. \
+        Goroutines that outlive the connection reader that they were started with are a warning.",
     example: "\
 w, _ := client.CoreV1().Pods(ns).Watch(ctx, opts)
 event := <-w.ResultChan()
@@ -31,6 +33,53 @@ pub(super) fn check(context: &mut Context<'_>) {
     for (thing, _) in renewed {
         judge(context, thing);
     }
+    let readers = context.open_stacks(|stack| {
+        stack.is_network_read() && stack.facts.thing.is_none() && stack.count > 1
+    });
+    let reader_by_creator: foldhash::HashMap<_, _> = readers
+        .into_iter()
+        .rev()
+        .filter_map(|reader| Some((reader.facts.creator?, reader)))
+        .collect();
+    let has_reader =
+        |stack: Stack<'_>| stack.facts.creator.and_then(|creator| reader_by_creator.get(&creator));
+    for cohort in context.open_cohorts(|stack| {
+        !stack.idle && stack.class != WaitClass::Io && has_reader(stack).is_some()
+    }) {
+        has_reader(cohort.main())
+            .into_iter()
+            .for_each(|&readers| judge_pair(context, &cohort, readers));
+    }
+}
+
+/// Judges goroutines that one function starts along with the reader of a connection.
+fn judge_pair<'a>(context: &mut Context<'a>, cohort: &Cohort<'a>, readers: Stack<'a>) {
+    let least = context.model.thresholds().leak_count;
+    if 2 * cohort.count < 3 * readers.count + 2 * least {
+        return;
+    }
+    let buildup = Buildup::of(cohort);
+    let alone = widowed(cohort, &buildup, readers);
+    if alone < least || 3 * alone < buildup.late || !buildup.is_gradual() {
+        return;
+    }
+    let title = format!(
+        "{} in {} beside only {} in {}",
+        counted(cohort.count, "goroutine"),
+        cohort.main().name,
+        number(readers.count),
+        readers.name
+    );
+    let finding = Finding::new(INFO.name, INFO.kind, Severity::Warning, title)
+        .with_evidence(format!(
+            "one function starts both, but about {} have outlived their connection's reader",
+            number(alone)
+        ))
+        .with_advice(
+            "When a connection's reader ends, end its other goroutines too, on every path.",
+        )
+        .with_groups(cohort.stacks.iter().map(|stack| stack.group));
+    context.report(finding, &cohort.stacks);
 }
 
 fn judge(context: &mut Context<'_>, id: ThingId) -> Option<()> {

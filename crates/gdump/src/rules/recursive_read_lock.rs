@@ -1,7 +1,7 @@
 //! A goroutine takes a read lock twice, with a writer in between.
 
 use super::{Context, RuleInfo};
-use crate::evidence::place;
+use crate::evidence::{earlier_taker, place};
 use crate::{FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -36,8 +36,9 @@ pub(super) fn check(context: &mut Context<'_>) {
         let severity =
             if chain.blocker_of(reader)?.is_firm { Severity::Error } else { Severity::Warning };
         let title = format!(
-            "deadlock: {} takes a read lock that it already holds, behind a waiting writer",
-            place(reader)
+            "deadlock: {} takes a read lock that {} already holds, behind a waiting writer",
+            place(reader),
+            earlier_taker(reader)
         );
         Some(chain.finding(INFO.name, severity, title).with_advice(INFO.fix))
     });

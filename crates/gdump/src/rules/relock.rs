@@ -1,7 +1,7 @@
 //! A goroutine waits for a lock that it holds itself.
 
 use super::{Context, RuleInfo};
-use crate::evidence::place;
+use crate::evidence::{earlier_taker, place};
 use crate::{FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -30,8 +30,12 @@ pub(super) fn check(context: &mut Context<'_>) {
             return None;
         }
         let severity = if holder.is_firm { Severity::Error } else { Severity::Warning };
-        let title =
-            format!("deadlock: {} waits for {}, which its caller holds", place(waiter), lock.label);
+        let title = format!(
+            "deadlock: {} waits for {}, which {} already holds",
+            place(waiter),
+            lock.label,
+            earlier_taker(waiter)
+        );
         Some(chain.finding(INFO.name, severity, title).with_advice(INFO.fix))
     });
 }
