@@ -72,9 +72,16 @@ fn findings(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
             escape(finding.title.trim()),
             escape(&finding.rule)
         )?;
-        phrases::details(finding)
-            .iter()
-            .try_for_each(|(label, text)| writeln!(out, "- {label}: {}", escape(text)))?;
+        for run in phrases::details(finding).chunk_by(|a, b| a.0 == b.0) {
+            if let [(label, text)] = run {
+                writeln!(out, "- {label}: {}", escape(text))?;
+                continue;
+            }
+            writeln!(out, "- {}:", run[0].0)?;
+            for (_, text) in run {
+                writeln!(out, "  - {}", escape(text.trim_start_matches("-> ")))?;
+            }
+        }
         writeln!(out)?;
     }
     if findings.len() > MAX_FINDINGS {

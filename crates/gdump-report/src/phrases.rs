@@ -43,7 +43,10 @@ pub(crate) fn size(dump: &DumpReport) -> String {
 pub(crate) fn things(dump: &DumpReport) -> String {
     const MAX_NAMED: usize = 9;
     let named = dump.things.iter().take(MAX_NAMED).map(|thing| counted(thing.count, &thing.name));
-    named.chain((dump.things.len() > MAX_NAMED).then(|| "...".into())).collect::<Vec<_>>().join(", ")
+    named
+        .chain((dump.things.len() > MAX_NAMED).then(|| "...".into()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Where a dump is in its input.
@@ -169,7 +172,7 @@ pub(crate) fn in_fleet(merged: &FleetFinding, report: &FleetReport) -> Finding {
     {
         let share = format!(
             "in {} of {}",
-            merged.processes.len(),
+            number(merged.processes.len() as u64),
             counted(program.processes.len() as u64, "process")
         );
         let more = if merged.processes.len() > MAX_NAMED { ", ..." } else { "" };

@@ -6,7 +6,7 @@ use gdump::Severity;
 use gdump::compare::{DiffGroup, DiffReport};
 use gdump::display::{counted, number};
 
-use super::page::{BOLD, DIM, PLAIN, Page, ink_of, shorten};
+use super::page::{BOLD, DIM, PLAIN, Page, cut, ink_of};
 use super::table::{Fit, table};
 use super::{Style, findings};
 use crate::phrases;
@@ -37,10 +37,9 @@ pub fn diff(report: &DiffReport, style: &Style, out: &mut dyn Write) -> io::Resu
     let changed = phrases::changed(report);
     changes(&mut page, report, &changed[..changed.len().min(MAX_ROWS)]);
     page.gap();
-    let mut rest = vec![format!(
-        "{} did not change.",
-        counted((report.groups.len() - changed.len()) as u64, "group")
-    )];
+    let steady = (report.groups.len() - changed.len()) as u64;
+    let mut rest = Vec::new();
+    rest.extend((steady > 0).then(|| format!("{} did not change.", counted(steady, "group"))));
     rest.extend((changed.len() > MAX_ROWS).then(|| {
         format!("{} changed less; --format html or json lists all.", changed.len() - MAX_ROWS)
     }));
@@ -53,7 +52,12 @@ pub fn diff(report: &DiffReport, style: &Style, out: &mut dyn Write) -> io::Resu
             .filter(|elapsed| elapsed.estimated)
             .map(|_| "Times and rates are estimated from the waits.".to_owned()),
     );
-    page.paragraph(&[], DIM, &rest.join(" "));
+    if !rest.is_empty() {
+        page.paragraph(&[], DIM, &rest.join(" "));
+    }
+    if !changed.is_empty() {
+        page.suggest(DIM, "Full stacks", "stacks", "--frame NAME");
+    }
     page.finish(out)
 }
 
@@ -68,17 +72,20 @@ fn changes(page: &mut Page<'_>, report: &DiffReport, groups: &[&DiffGroup]) {
             format!("{:+}", changed.change()),
             phrases::counts(&changed.counts, " "),
             phrases::sparkline(&changed.counts),
-            changed.per_minute.map(|rate| format!("{rate:+.1}")).unwrap_or_default(),
+            changed
+                .per_minute
+                .map(|rate| format!("{rate:+.*}", usize::from(rate.abs() < 100.0)))
+                .unwrap_or_default(),
             group.name.clone(),
             phrases::state(group).into(),
         ];
         (alarm.map_or(PLAIN, |finding| ink_of(finding.severity)), cells)
     };
     let columns = [
-        ("", Fit::Word),
+        ("", Fit::Detail),
         ("By", Fit::Number),
         ("Counts", Fit::Number),
-        ("", Fit::Word),
+        ("", Fit::Detail),
         ("/min", Fit::Number),
         ("Where", Fit::Name),
         ("State", Fit::Extra),
@@ -96,7 +103,7 @@ pub fn live(
     out: &mut dyn Write,
 ) -> io::Result<usize> {
     let mut page = Page::new(style);
-    page.line(&[(DIM, &shorten(status, page.width))]);
+    page.line(&[(DIM, &cut(status, page.width))]);
     page.paragraph(&[], PLAIN, &phrases::series(report));
     report.notices.last().into_iter().for_each(|notice| page.paragraph(&[], BOLD, notice));
     for finding in report.findings.iter().take(MAX_LIVE_FINDINGS) {

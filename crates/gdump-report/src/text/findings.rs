@@ -3,43 +3,70 @@
 use std::io::{self, Write};
 
 use gdump::display::counted;
-use gdump::{Finding, Report};
+use gdump::{Finding, Report, Severity};
 
 use super::Style;
-use super::page::{ACCENT, BOLD, DIM, PLAIN, Page, ink_of, shorten};
+use super::page::{ACCENT, BOLD, DIM, MAX_WRAPPED_LINES, PLAIN, Page, ink_of, shorten};
 use crate::phrases;
 
 /// Of the findings that get no room for their details, this many keep their titles.
 const MAX_TITLES: usize = 6;
 
-fn title(page: &mut Page<'_>, number: usize, finding: &Finding) -> usize {
+fn title(page: &mut Page<'_>, number: usize, finding: &Finding, max_lines: usize) -> usize {
     let (number, severity) = (format!("{number} "), format!("{}  ", finding.severity));
-    page.paragraph(&[(DIM, &number), (ink_of(finding.severity), &severity)], BOLD, &finding.title);
+    let lead = [(DIM, number.as_str()), (ink_of(finding.severity), &severity)];
+    page.long_paragraph(&lead, BOLD, &finding.title, max_lines);
     number.len() + 2
 }
 
-fn in_full(page: &mut Page<'_>, number: usize, finding: &Finding, rule: &str) {
-    let indent = " ".repeat(title(page, number, finding));
-    let mut previous = "";
-    let details = phrases::details(finding);
-    for (label, mut text) in details.iter().cloned().chain([("rule", rule.to_owned())])
-        .filter(|(_, text)| !text.is_empty())
-    {
-        let lead = format!("{indent}{:9}", if label == previous { "" } else { label });
-        // In a list, a dash tells a new item from the rest of a wrapped one.
-        let is_item = label != "chain" && details.iter().filter(|(other, _)| *other == label).count() > 1;
-        let lead = if is_item { lead + "- " } else if let Some(rest) = text.strip_prefix("-> ") { text = rest.to_owned(); lead + "-> " } else { lead };
-        if label == "look at" {
-            // A path is never wrapped, so that a terminal can open it.
-            page.line(&[
-                (DIM, &lead),
-                (ACCENT, &tail_of_path(&text, page.width.saturating_sub(lead.len()))),
-            ]);
-        } else {
-            page.paragraph(&[(DIM, &lead)], PLAIN, &text);
+/// The details with at most `limit` lines of one kind. A chain keeps its ends, a list its start.
+fn abridged(finding: &Finding, limit: usize) -> Vec<(&'static str, String)> {
+    let mut kept = Vec::new();
+    for run in phrases::details(finding).chunk_by(|a, b| a.0 == b.0) {
+        let (label, excess) = (run[0].0, run.len().saturating_sub(limit));
+        if excess < 2 {
+            kept.extend_from_slice(run);
+            continue;
         }
-        previous = label;
+        let start = if label == "chain" { limit.div_ceil(2) } else { limit };
+        kept.extend_from_slice(&run[..start]);
+        kept.push((label, format!("({excess} more; --format json has all)")));
+        kept.extend_from_slice(&run[start + excess..]);
     }
+    kept
+}
+
+fn block<'a>(
+    style: &'a Style,
+    number: usize,
+    finding: &Finding,
+    rule: &str,
+    limit: usize,
+) -> Page<'a> {
+    let mut page = Page::new(style);
+    let max_lines = limit.clamp(2, MAX_WRAPPED_LINES);
+    let indent = " ".repeat(title(&mut page, number, finding, max_lines));
+    let mut details = abridged(finding, limit);
+    details.extend((!rule.is_empty()).then(|| ("rule", rule.to_owned())));
+    for run in details.chunk_by(|a, b| a.0 == b.0) {
+        for (index, (label, text)) in run.iter().enumerate() {
+            // In a list, a dash tells a new item from the rest of a wrapped one.
+            let (mark, text) = match text.strip_prefix("-> ") {
+                Some(step) => ("-> ", step),
+                None if *label != "chain" && run.len() > 1 => ("- ", text.as_str()),
+                None => ("", text.as_str()),
+            };
+            let lead = format!("{indent}{:9}{mark}", if index == 0 { label } else { "" });
+            if *label == "look at" {
+                // A path is never wrapped, so that a terminal can open it.
+                let path = tail_of_path(text, page.width.saturating_sub(lead.len()));
+                page.line(&[(DIM, &lead), (ACCENT, &path)]);
+            } else {
+                page.long_paragraph(&[(DIM, &lead)], PLAIN, text, max_lines);
+            }
+        }
+    }
+    page
 }
 
 fn tail_of_path(path: &str, width: usize) -> String {
@@ -51,34 +78,35 @@ fn tail_of_path(path: &str, width: usize) -> String {
         .map_or_else(|| shorten(path, width), |tail| format!("…{tail}"))
 }
 
-/// Lists findings in about `budget` lines: the first in full, and as many more as fit.
+/// Lists findings in about `budget` lines: the first with its details, and as many more as fit.
 pub(super) fn list(page: &mut Page<'_>, findings: &[Finding], budget: usize) {
-    let start = page.lines();
+    let (start, style, max_titles) = (page.lines(), page.style, MAX_TITLES.min(budget / 4));
     let mut detailed = 0;
     for (index, finding) in findings.iter().enumerate() {
-        let mut block = Page::new(page.style);
-        let is_alarm = finding.severity > gdump::Severity::Note;
-        in_full(
-            &mut block,
-            index + 1,
-            finding,
-            &if is_alarm { format!("gdump explain {}", finding.rule) } else { String::new() },
-        );
-        let titles_to_come = (findings.len() - index - 1).min(MAX_TITLES);
+        let is_alarm = finding.severity > Severity::Note;
+        let rule = if is_alarm { format!("gdump explain {}", finding.rule) } else { String::new() };
+        let mut limit = budget;
+        let mut lines = block(style, index + 1, finding, &rule, limit);
+        // The first finding matters most, so it may overrun by half.
+        while index == 0 && lines.lines() > budget + budget / 2 && limit > 1 {
+            limit -= 1;
+            lines = block(style, index + 1, finding, &rule, limit);
+        }
+        let titles_to_come = (findings.len() - index - 1).min(max_titles);
         let is_outranked = !is_alarm && findings[0].severity > finding.severity;
         if index > 0
-            && (is_outranked || page.lines() - start + block.lines() + titles_to_come > budget)
+            && (is_outranked || page.lines() - start + lines.lines() + titles_to_come > budget)
         {
             break;
         }
-        page.append(&block);
+        page.append(&lines);
         page.gap();
         detailed += 1;
     }
-    for (index, finding) in findings.iter().enumerate().skip(detailed).take(MAX_TITLES) {
-        title(page, index + 1, finding);
+    for (index, finding) in findings.iter().enumerate().skip(detailed).take(max_titles) {
+        title(page, index + 1, finding, 2);
     }
-    let unlisted = findings.len().saturating_sub(detailed + MAX_TITLES);
+    let unlisted = findings.len().saturating_sub(detailed + max_titles);
     if unlisted > 0 {
         page.line(&[(DIM, &format!("and {}", counted(unlisted as u64, "more finding")))]);
     }
@@ -95,13 +123,9 @@ pub fn check(
     let mut page = Page::new(style);
     let mut section = |page: &mut Page<'_>, findings: &[Finding]| {
         findings.iter().enumerate().try_for_each(|(index, finding)| {
-            in_full(
-                page,
-                index + 1,
-                finding,
-                &format!("{} (fingerprint {})", finding.rule, finding.fingerprint),
-            );
-            page.line(&[]);
+            let rule = format!("{} (fingerprint {})", finding.rule, finding.fingerprint);
+            page.append(&block(style, index + 1, finding, &rule, usize::MAX));
+            page.gap();
             page.drain(out)
         })
     };
@@ -121,7 +145,7 @@ pub fn check(
             ),
         );
         dump.verdict.limits.iter().for_each(|limit| page.paragraph(&[], PLAIN, limit));
-        page.line(&[]);
+        page.gap();
         section(&mut page, &dump.findings)?;
     }
     if accepted > 0 {

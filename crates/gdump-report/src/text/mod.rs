@@ -2,6 +2,7 @@
 //!
 //! Every function fails only if writing does.
 
+mod charts;
 mod diff;
 mod findings;
 mod fleet;
@@ -35,6 +36,6 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { width: 120, color: false, inputs: "FILE".into() }
+        Self { width: 120, color: false, inputs: "INPUT".into() }
     }
 }

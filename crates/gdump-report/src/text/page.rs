@@ -17,7 +17,7 @@ pub(super) const ACCENT: Ink = AnsiColor::Cyan.on_default();
 /// Nothing can be laid out in less.
 const MIN_WIDTH: usize = 40;
 /// A message of any length is cut to this many lines.
-const MAX_WRAPPED_LINES: usize = 5;
+pub(super) const MAX_WRAPPED_LINES: usize = 5;
 
 pub(super) fn ink_of(severity: Severity) -> Ink {
     match severity {
@@ -33,19 +33,35 @@ pub(super) struct Page<'a> {
     pub width: usize,
     text: String,
     lines: usize,
+    /// A blank line is written only once something follows it.
+    owes_gap: bool,
 }
 
 impl<'a> Page<'a> {
     pub fn new(style: &'a Style) -> Self {
-        Self { style, width: style.width.max(MIN_WIDTH), text: String::new(), lines: 0 }
+        Self {
+            style,
+            width: style.width.max(MIN_WIDTH),
+            text: String::new(),
+            lines: 0,
+            owes_gap: false,
+        }
     }
 
     pub fn lines(&self) -> usize {
-        self.lines
+        self.lines + usize::from(self.owes_gap)
+    }
+
+    fn pay_gap(&mut self) {
+        if std::mem::take(&mut self.owes_gap) {
+            self.text.push('\n');
+            self.lines += 1;
+        }
     }
 
     /// Adds one line, however long.
     pub fn line(&mut self, pieces: &[(Ink, &str)]) {
+        self.pay_gap();
         for (ink, text) in pieces.iter().filter(|(_, text)| !text.is_empty()) {
             if self.style.color && *ink != PLAIN {
                 self.text.push_str(&format!("{ink}{}{ink:#}", printable(text)));
@@ -60,8 +76,22 @@ impl<'a> Page<'a> {
 
     /// Ends a section.
     pub fn gap(&mut self) {
-        if self.lines > 0 && !self.text.ends_with("\n\n") {
-            self.line(&[]);
+        self.owes_gap = self.lines > 0;
+    }
+
+    /// Suggests `gdump COMMAND INPUTS OPTIONS`, on one line if at all possible, so that it can be copied.
+    pub fn suggest(&mut self, ink: Ink, purpose: &str, command: &str, options: &str) {
+        let with =
+            |inputs: &str| format!("gdump {command} {inputs} {options}").trim_end().to_owned();
+        let whole = with(&self.style.inputs);
+        let flags = self.style.inputs.find(" --").map_or("", |at| &self.style.inputs[at..]);
+        let command =
+            if whole.width() + 2 <= self.width { whole } else { with(&format!("INPUT{flags}")) };
+        if purpose.width() + 2 + command.width() <= self.width {
+            self.line(&[(ink, &format!("{purpose}: {command}"))]);
+        } else {
+            self.paragraph(&[], ink, &format!("{purpose}:"));
+            self.paragraph(&[(PLAIN, "  ")], ink, &command);
         }
     }
 
@@ -93,7 +123,8 @@ impl<'a> Page<'a> {
         self.gap();
     }
 
-    pub fn append(&mut self, other: &Self) {
+    pub fn append(&mut self, other: &Page<'_>) {
+        self.pay_gap();
         self.text.push_str(&other.text);
         self.lines += other.lines;
     }
@@ -106,9 +137,6 @@ impl<'a> Page<'a> {
     }
 
     pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
-        if self.text.ends_with("\n\n") {
-            self.text.pop();
-        }
         self.drain(out)
     }
 }
@@ -123,11 +151,22 @@ fn head(text: &str, width: usize) -> &str {
     &text[..end.map_or(text.len(), |(at, _)| at)]
 }
 
+/// The start of a sentence in at most `width` columns, ending with a whole word if that loses little.
+pub(super) fn cut(text: &str, width: usize) -> String {
+    let text = printable(text);
+    if text.width() <= width {
+        return text.into_owned();
+    }
+    let start = head(&text, width.saturating_sub(1));
+    let end = start.rfind(' ').filter(|&space| space > start.len() * 2 / 3);
+    format!("{}…", start[..end.unwrap_or(start.len())].trim_end_matches([',', ':']))
+}
+
 fn wrap(mut text: &str, width: usize, max_lines: usize) -> Vec<String> {
     let mut lines = Vec::new();
     while head(text, width).len() < text.len() {
         if lines.len() + 1 == max_lines {
-            lines.push(format!("{}…", head(text, width - 1)));
+            lines.push(cut(text, width));
             return lines;
         }
         let fitting = head(text, width);
@@ -161,7 +200,8 @@ pub(super) fn shorten(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.into_owned();
     }
-    let start = head(&text, width / 4);
+    // A path's start says nothing.
+    let start = if text.contains('/') { "" } else { head(&text, width / 4) };
     let reversed: String = text.chars().rev().take(2 * width).collect();
     let end: String =
         head(&reversed, width.saturating_sub(start.width() + 1)).chars().rev().collect();

@@ -50,7 +50,7 @@ fn write_group(page: &mut Page<'_>, group: &Group) {
     facts.extend(group.wait_minutes.map(|range| range.to_string()));
     facts.extend((group.leaked > 0).then(|| format!("{} leaked", number(group.leaked))));
     facts.extend(group.thing.clone());
-    facts.extend(group.idle.then(|| "idle".to_owned()));
+    facts.extend((group.idle && !facts[0].contains("idle")).then(|| "idle".to_owned()));
     let title = format!("  {} in {}", counted(group.count, "goroutine"), group.name);
     page.line(&[(ACCENT, &group.id), (BOLD, &title), (PLAIN, &format!(" [{}]", facts.join(", ")))]);
 
@@ -160,5 +160,5 @@ fn write_race(page: &mut Page<'_>, number: usize, race: &Race) {
                 .for_each(|frame| write_frame(page, "", frame, Origin::Library));
         }
     }
-    page.line(&[]);
+    page.gap();
 }

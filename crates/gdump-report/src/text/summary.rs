@@ -2,58 +2,57 @@
 
 use std::io::{self, Write};
 
-use gdump::display::{counted, duration, number};
+use gdump::display::{counted, number};
 use gdump::{Comparison, DumpReport, Report, Severity};
 
-use super::page::{ACCENT, BOLD, DIM, PLAIN, Page, ink_of, shorten};
+use super::charts::charts;
+use super::page::{BOLD, DIM, PLAIN, Page, ink_of, shorten};
 use super::table::{Fit, table};
 use super::{Style, findings};
 use crate::phrases;
 
-const SCREEN_LINES: usize = 58;
-const FINDING_LINES: usize = 27;
+const SCREEN_LINES: usize = 60;
+/// The lines that findings may take, in ever tighter layouts.
+const BUDGETS: [usize; 6] = [27, 26, 20, 15, 10, 4];
+/// What the closing hints may take.
+const FOOTER_LINES: usize = 7;
 const MIN_ROWS: usize = 4;
 const MAX_ROWS: usize = 15;
-const MAX_BARS: usize = 6;
-const MAX_DUMPS_LISTED: usize = 12;
 
-/// Writes the verdict, the findings and an overview.
+/// Writes the verdict, the findings and an overview, in at most 60 lines.
 pub fn summary(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<()> {
     let mut page = Page::new(style);
-    if !report.findings.is_empty() {
-        let reports: u64 = report.races.iter().map(|race| race.count).sum();
-        let repeats = if reports > report.races.len() as u64 {
-            format!(", in {reports} reports")
-        } else {
-            String::new()
-        };
-        page.paragraph(
-            &[],
-            ink_of(Severity::Error),
-            &format!(
-                "The race detector found {}{repeats}.",
-                counted(report.races.len() as u64, "data race")
-            ),
-        );
-        page.gap();
-        findings::list(
-            &mut page,
-            &report.findings,
-            if report.dumps.is_empty() { SCREEN_LINES - 8 } else { FINDING_LINES / 2 },
-        );
-        page.paragraph(
-            &[],
-            DIM,
-            &format!("The full stacks of each race: gdump stacks {}", style.inputs),
-        );
-        page.gap();
-    }
-    match &report.dumps[..] {
-        [] => {}
-        [dump] => one_dump(&mut page, dump),
-        _ => many_dumps(&mut page, report),
+    for budget in BUDGETS {
+        page = Page::new(style);
+        if !report.findings.is_empty() {
+            races(&mut page, report, if report.dumps.is_empty() { 2 * budget } else { budget / 2 });
+        }
+        match &report.dumps[..] {
+            [] => {}
+            [dump] => one_dump(&mut page, dump, budget),
+            _ => many_dumps(&mut page, report, budget),
+        }
+        if page.lines() <= SCREEN_LINES {
+            break;
+        }
     }
     page.finish(out)
+}
+
+fn races(page: &mut Page<'_>, report: &Report, budget: usize) {
+    let (races, reports) =
+        (report.races.len() as u64, report.races.iter().map(|race| race.count).sum());
+    let repeats = if reports > races {
+        format!(", in {}", counted(reports, "report"))
+    } else {
+        String::new()
+    };
+    let headline = format!("The race detector found {}{repeats}.", counted(races, "data race"));
+    page.paragraph(&[], ink_of(Severity::Error), &headline);
+    page.gap();
+    findings::list(page, &report.findings, budget);
+    page.suggest(DIM, "The full stacks of each race", "stacks", "");
+    page.gap();
 }
 
 fn heading(page: &mut Page<'_>, name: &str, dump: &DumpReport) {
@@ -62,19 +61,22 @@ fn heading(page: &mut Page<'_>, name: &str, dump: &DumpReport) {
     page.verdict(&dump.verdict);
 }
 
-fn one_dump(page: &mut Page<'_>, dump: &DumpReport) {
+fn one_dump(page: &mut Page<'_>, dump: &DumpReport, budget: usize) {
     heading(page, &dump.source, dump);
-    findings::list(page, &dump.findings, FINDING_LINES);
+    findings::list(page, &dump.findings, budget);
     if dump.goroutines > 1 {
         if !dump.things.is_empty() {
             page.long_paragraph(&[(DIM, "Running  ")], PLAIN, &phrases::things(dump), 3);
         }
-        charts(page, dump);
+        // The charts are the first to give way.
+        if budget == BUDGETS[0] {
+            charts(page, dump);
+        }
         page.gap();
     }
 
     let rows = SCREEN_LINES
-        .saturating_sub(page.lines() + 5)
+        .saturating_sub(page.lines() + FOOTER_LINES)
         .clamp(MIN_ROWS, MAX_ROWS)
         .min(dump.groups.len());
     let is_flagged = |id: &String| {
@@ -101,7 +103,7 @@ fn one_dump(page: &mut Page<'_>, dump: &DumpReport) {
         ("Group", Fit::Number),
         ("Count", Fit::Number),
         ("State", Fit::Word),
-        ("Waiting", Fit::Word),
+        ("Waiting", Fit::Detail),
         ("Where", Fit::Name),
         ("Started by", Fit::Extra),
     ];
@@ -129,82 +131,10 @@ fn one_dump(page: &mut Page<'_>, dump: &DumpReport) {
         page.paragraph(&[], DIM, &left_out.join(" "));
     }
     let by_finding = if dump.findings.is_empty() { "" } else { " | --finding N" };
-    page.paragraph(
-        &[],
-        DIM,
-        &format!("Full stacks: gdump stacks {} [--group ID{by_finding}]", page.style.inputs),
-    );
+    page.suggest(DIM, "Full stacks", "stacks", &format!("[--group ID{by_finding}]"));
 }
 
-/// States and waits as bars, side by side if they fit.
-fn charts(page: &mut Page<'_>, dump: &DumpReport) {
-    let mut states: Vec<(String, u64)> =
-        dump.states.iter().map(|(state, &count)| (state.clone(), count)).collect();
-    if states.len() > MAX_BARS {
-        let others = states.split_off(MAX_BARS - 1);
-        states.push((
-            format!("{} others", others.len()),
-            others.iter().map(|(_, count)| count).sum(),
-        ));
-    }
-    let edge = |minutes: u32| if minutes.is_multiple_of(60) { format!("{}h", minutes / 60) } else { duration(minutes) };
-    let label = |index: usize| match (dump.waits[index].from_minutes, dump.waits.get(index + 1)) {
-        (0, _) => "under 1m".to_owned(),
-        (from, Some(next)) => format!("{}-{}", edge(from), edge(next.from_minutes)),
-        (from, None) => format!("{}+", edge(from)),
-    };
-    let waits: Vec<(String, u64)> = dump.waits.iter().enumerate().map(|(index, bucket)| (label(index), bucket.count)).collect();
-
-    let is_wide = page.width >= 76 && !waits.is_empty();
-    let room = page.width.min(100) - "States   ".len();
-    let (left, right) = (
-        bars(&states, if is_wide { room / 2 } else { room.min(50) }),
-        bars(&waits, if is_wide { room - room / 2 - 9 } else { room.min(50) }),
-    );
-    let empty = (" ".repeat(room / 2), String::new());
-    let first = |index: usize, title: &'static str| {
-        if index == 0 { title } else { &"         "[..title.len()] }
-    };
-    for index in 0..if is_wide { left.len().max(right.len()) } else { left.len() } {
-        let (text, bar) = left.get(index).unwrap_or(&empty);
-        let mut line =
-            vec![(DIM, first(index, "States   ")), (PLAIN, text.as_str()), (ACCENT, bar.as_str())];
-        if let Some((text, bar)) = right.get(index).filter(|_| is_wide) {
-            line.extend([
-                (DIM, first(index, "  Waits  ")),
-                (PLAIN, text.as_str()),
-                (ACCENT, bar.trim_end()),
-            ]);
-        }
-        page.line(&line);
-    }
-    for (index, (text, bar)) in right.iter().enumerate().filter(|_| !is_wide) {
-        page.line(&[(DIM, first(index, "Waits    ")), (PLAIN, text), (ACCENT, bar.trim_end())]);
-    }
-}
-
-/// For each value its label and count, and its bar, together `width` columns wide.
-fn bars(values: &[(String, u64)], width: usize) -> Vec<(String, String)> {
-    let highest = values.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
-    let digits = number(highest).len();
-    let labels = values
-        .iter()
-        .map(|(label, _)| label.chars().count())
-        .max()
-        .unwrap_or(0)
-        .min(width.saturating_sub(digits + 6));
-    let room = width.saturating_sub(labels + digits + 2);
-    let bar = |(label, count): &(String, u64)| {
-        let length = (count * room as u64).div_ceil(highest) as usize;
-        (
-            format!("{:labels$} {:>digits$} ", shorten(label, labels), number(*count)),
-            format!("{:room$}", "■".repeat(length)),
-        )
-    };
-    values.iter().map(bar).collect()
-}
-
-fn many_dumps(page: &mut Page<'_>, report: &Report) {
+fn many_dumps(page: &mut Page<'_>, report: &Report, budget: usize) {
     let dumps = &report.dumps;
     let Some((worst_index, worst)) = phrases::worst(dumps) else { return };
     let severity = |dump: &DumpReport| {
@@ -228,12 +158,12 @@ fn many_dumps(page: &mut Page<'_>, report: &Report) {
 
     let mut listed: Vec<usize> = (0..dumps.len()).collect();
     listed.sort_by_key(|&index| std::cmp::Reverse((index == worst_index, severity(&dumps[index]))));
-    listed.truncate(MAX_DUMPS_LISTED);
+    listed.truncate((budget / 2).max(MIN_ROWS));
     listed.sort_unstable();
     let row = |&index: &usize| {
         let dump = &dumps[index];
         let result = match dump.findings.first().filter(|_| severity(dump).is_some()) {
-            Some(finding) => finding.title.chars().take(page.width / 2).collect(),
+            Some(finding) => finding.title.clone(),
             None if dump.repeat => "a repeat of an earlier dump".to_owned(),
             None => "no fault found".to_owned(),
         };
@@ -255,9 +185,9 @@ fn many_dumps(page: &mut Page<'_>, report: &Report) {
         &[
             ("Dump", Fit::Number),
             ("Source", Fit::Name),
-            ("Time", Fit::Word),
+            ("Time", Fit::Detail),
             ("Goroutines", Fit::Number),
-            ("Result", Fit::Name),
+            ("Result", Fit::Prose),
         ],
         &rows,
     );
@@ -270,18 +200,22 @@ fn many_dumps(page: &mut Page<'_>, report: &Report) {
     page.gap();
 
     heading(page, &format!("Dump {}", worst_index + 1), worst);
-    findings::list(page, &worst.findings, FINDING_LINES - 7);
-    let inputs = &page.style.inputs;
-    let hint = match report.comparison {
-        Some(Comparison::Diff) => Some(format!(
-            "These are of one process. To see what grew or stayed stuck: gdump diff {inputs}"
-        )),
-        Some(_) => Some(format!(
-            "These are of different processes. To see what they share and which differs: gdump fleet {inputs}"
-        )),
-        None => None,
-    };
-    hint.into_iter().for_each(|hint| page.paragraph(&[], PLAIN, &hint));
+    findings::list(page, &worst.findings, budget);
+    match report.comparison {
+        Some(Comparison::Diff) => page.suggest(
+            PLAIN,
+            "These are of one process. To see what grew or stayed stuck",
+            "diff",
+            "",
+        ),
+        Some(_) => page.suggest(
+            PLAIN,
+            "These are of different processes. To see what they share and which differs",
+            "fleet",
+            "",
+        ),
+        None => {}
+    }
     let hidden: u64 = dumps.iter().map(|dump| dump.hidden).sum();
     let hidden = if hidden > 0 {
         format!("The filter hid {}. ", counted(hidden, "goroutine"))

@@ -3,7 +3,7 @@
 use anstyle::Style as Ink;
 use unicode_width::UnicodeWidthStr;
 
-use super::page::{DIM, Page, shorten_name};
+use super::page::{DIM, Page, cut, shorten_name};
 use crate::phrases::printable;
 
 const GUTTER: &str = "  ";
@@ -19,6 +19,10 @@ pub(super) enum Fit {
     Name,
     /// Shortened, or left out if the page is narrow.
     Extra,
+    /// Kept whole, or left out if the page is narrow.
+    Detail,
+    /// A sentence, cut at its end to make room.
+    Prose,
 }
 
 pub(super) fn table(page: &mut Page<'_>, columns: &[(&str, Fit)], rows: &[(Ink, Vec<String>)]) {
@@ -40,7 +44,8 @@ pub(super) fn table(page: &mut Page<'_>, columns: &[(&str, Fit)], rows: &[(Ink, 
         let cells: Vec<String> = shown
             .iter()
             .map(|&(column, width)| {
-                let text = shorten_name(&row[column], width);
+                let fit = if columns[column].1 == Fit::Prose { cut } else { shorten_name };
+                let text = fit(&row[column], width);
                 let padding = " ".repeat(width.saturating_sub(text.width()));
                 if columns[column].1 == Fit::Number { padding + &text } else { text + &padding }
             })
@@ -52,7 +57,11 @@ pub(super) fn table(page: &mut Page<'_>, columns: &[(&str, Fit)], rows: &[(Ink, 
 fn make_room(shown: &mut Vec<(usize, usize)>, columns: &[(&str, Fit)], page_width: usize) {
     let total = |shown: &[(usize, usize)], cap: usize| -> usize {
         let width = |&(column, width): &(usize, usize)| {
-            if matches!(columns[column].1, Fit::Name | Fit::Extra) { width.min(cap) } else { width }
+            if matches!(columns[column].1, Fit::Name | Fit::Extra | Fit::Prose) {
+                width.min(cap)
+            } else {
+                width
+            }
         };
         shown
             .iter()
@@ -61,16 +70,18 @@ fn make_room(shown: &mut Vec<(usize, usize)>, columns: &[(&str, Fit)], page_widt
             .saturating_sub(GUTTER.len())
     };
     while total(shown, MIN_NAME_WIDTH) > page_width
-        && let Some(extra) = shown.iter().rposition(|&(column, _)| columns[column].1 == Fit::Extra)
+        && let Some(extra) = shown
+            .iter()
+            .rposition(|&(column, _)| matches!(columns[column].1, Fit::Extra | Fit::Detail))
     {
         shown.remove(extra);
     }
     while total(shown, usize::MAX) > page_width {
         let need = |&(column, width): &(usize, usize)| match columns[column].1 {
-            Fit::Name => 3 * width,
+            Fit::Name | Fit::Prose => 3 * width,
             Fit::Extra => 4 * width,
-            Fit::Word => 2 * width,
-            Fit::Number => width,
+            Fit::Word | Fit::Detail => 2 * width,
+            Fit::Number => width / 2,
         };
         match shown.iter_mut().max_by_key(|cell| need(cell)) {
             Some((_, width)) if *width > 1 => *width -= 1,

@@ -30,6 +30,7 @@ pub fn tree(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<(
         page.line(&[]);
         if dump.tree.iter().all(|node| node.created_by.is_none()) && dump.goroutines > 1 {
             page.paragraph(&[], PLAIN, "This format does not say who started a goroutine. Take /debug/pprof/goroutine?debug=2.");
+            page.gap();
         }
         let digits = number(dump.goroutines).len().max("Total".len());
         page.line(&[(DIM, &format!("{:>digits$}  Group", "Total"))]);
@@ -43,7 +44,7 @@ pub fn tree(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<(
             page.drain(out)?;
         }
         if dump.tree.iter().any(|node| node.inferred) {
-            page.line(&[]);
+            page.gap();
             page.paragraph(&[], DIM, INFERRED);
         }
         page.gap();
