@@ -8,8 +8,6 @@ mod output;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// How a command that ran to its end came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Outcome {
@@ -21,7 +19,7 @@ enum Outcome {
 }
 
 fn main() -> ExitCode {
-    match commands::run(args::Cli::parse().command) {
+    match commands::run(args::Cli::from_command_line().command) {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(failure) => {
             failure.report();

@@ -20,10 +20,14 @@ impl OutputArgs {
 
     pub fn style(&self) -> Style {
         let mut style = Style::default();
-        let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let columns = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok())
+            .filter(|&columns| columns > 0);
+        // Output that is piped to a pager ends up in the same window.
         let window = || {
             terminal_size::terminal_size()
-                .filter(|_| self.is_terminal())
+                .filter(|_| self.output.is_none())
                 .map(|(width, _)| usize::from(width.0))
         };
         style.width = columns.or_else(window).map_or(style.width, |width| width.min(MAX_WIDTH));
@@ -63,11 +67,20 @@ impl OutputArgs {
     }
 
     /// Fails if the output is one of the files that are read, under whatever name. `None` is
-    /// standard input.
+    /// standard input. It also fails if the output has no folder, which is better learnt before a long read.
     pub fn spare<'a>(
         &self,
         inputs: impl IntoIterator<Item = Option<&'a Path>>,
     ) -> Result<(), Failure> {
+        if let Some(path) = &self.output
+            && let Some(folder) =
+                path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+        {
+            return Err(Failure::about(
+                path.display(),
+                format!("there is no folder {}", folder.display()),
+            ));
+        }
         let Some(path) = self.output.as_deref().filter(|path| path.is_file()) else {
             return Ok(());
         };

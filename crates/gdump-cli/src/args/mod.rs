@@ -3,19 +3,22 @@
 mod shared;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub use self::shared::{
     ColorChoice, FilterArgs, GroupingArgs, HttpArgs, InputArgs, Level, OutputArgs, ReadArgs,
 };
+pub use self::values::group_by_name;
 
 /// Reads Go goroutine dumps and says what is wrong.
 #[derive(Debug, Parser)]
 #[command(
     name = "gdump",
+    bin_name = "gdump",
     version,
     max_term_width = 100,
     after_help = "\
@@ -29,6 +32,25 @@ Exit status: 0 done; 1 a finding met --fail-on; 2 bad usage or unreadable input.
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Cli {
+    /// Parses the arguments, or exits. Whoever names an input but no command is told which to try.
+    pub fn from_command_line() -> Self {
+        Self::try_parse().unwrap_or_else(|mut error| {
+            if error.kind() == ErrorKind::InvalidSubcommand
+                && let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+                && (word.contains(['.', '/']) || Path::new(word).exists())
+            {
+                // The word is not repeated, since a URL may hold a password.
+                error = clap::Error::raw(
+                    ErrorKind::InvalidSubcommand,
+                    "a command must come first; try `gdump summarize INPUT`, or `gdump --help`\n",
+                );
+            }
+            error.exit()
+        })
+    }
 }
 
 #[derive(Debug, Subcommand)]

@@ -46,22 +46,32 @@ pub fn goroutine_id(text: &str) -> Result<GoroutineId, String> {
         .ok_or_else(|| "expected a goroutine id, from 1".into())
 }
 
+const GROUPINGS: [(&str, GroupBy); 6] = [
+    ("lines", GroupBy::Lines),
+    ("functions", GroupBy::Functions),
+    ("top-frame", GroupBy::TopFrame),
+    ("creator", GroupBy::Creator),
+    ("package", GroupBy::Package),
+    ("label", GroupBy::Label(None)),
+];
+
 pub fn group_by(text: &str) -> Result<GroupBy, String> {
-    Ok(match text {
-        "lines" => GroupBy::Lines,
-        "functions" => GroupBy::Functions,
-        "top-frame" => GroupBy::TopFrame,
-        "creator" => GroupBy::Creator,
-        "package" => GroupBy::Package,
-        "label" => GroupBy::Label(None),
-        _ => {
-            match text.strip_prefix("label=").or_else(|| text.strip_prefix("label:")) {
-                Some(key) => GroupBy::Label(Some(key.to_owned())),
-                None => return Err(
-                    "expected lines, functions, top-frame, creator, package, label or label=KEY"
-                        .into(),
-                ),
-            }
-        }
-    })
+    let by_key = text.strip_prefix("label=").map(|key| GroupBy::Label(Some(key.to_owned())));
+    by_key
+        .or_else(|| GROUPINGS.into_iter().find(|(name, _)| *name == text).map(|(_, known)| known))
+        .ok_or_else(|| {
+            "expected lines, functions, top-frame, creator, package, label or label=KEY".into()
+        })
+}
+
+/// The text that `group_by` reads as this.
+pub fn group_by_name(group_by: &GroupBy) -> String {
+    if let GroupBy::Label(Some(key)) = group_by {
+        return format!("label={key}");
+    }
+    GROUPINGS
+        .into_iter()
+        .find(|(_, known)| known == group_by)
+        .map_or("lines", |(name, _)| name)
+        .into()
 }

@@ -11,7 +11,8 @@ use crate::input::Inputs;
 
 pub fn run(args: &Compare) -> Result<Outcome, Failure> {
     let analyzer = analyzer(&args.input.read)?;
-    let contents = Inputs::new(&args.input, &args.verdict.output)?.read()?;
+    let inputs = Inputs::new(&args.input, &args.verdict.output)?;
+    let contents = inputs.read()?;
     match &contents.dumps[..] {
         [] => return Err(no_goroutines()),
         [only] => {
@@ -26,17 +27,23 @@ pub fn run(args: &Compare) -> Result<Outcome, Failure> {
     view.sort = args.sort.into();
     let mut report = compare::diff(&analyzer, contents.dumps, &view);
     report.warnings = contents.warnings;
-    finish(&report, &args.verdict, &args.input.read)
+    let last = report.dumps.last().map(|dump| dump.source.as_str());
+    finish(&report, inputs.argument_for(last), &args.verdict, &args.input.read)
 }
 
-/// Writes a comparison, and says how it came out.
+/// Writes a comparison, and says how it came out. `latest` names the last dump as an argument.
 pub fn finish(
     report: &DiffReport,
+    latest: String,
     VerdictArgs { format, fail_on, output }: &VerdictArgs,
     read: &ReadArgs,
 ) -> Result<Outcome, Failure> {
     output.write(|out| match output.report_format(*format) {
-        ReportFormat::Text => text::diff(report, &output.style(), out),
+        ReportFormat::Text => {
+            let mut style = output.style();
+            style.inputs = latest;
+            text::diff(report, &style, out)
+        }
         ReportFormat::Json => json::write(report, out),
         ReportFormat::Markdown => markdown::diff(report, out),
         ReportFormat::Html => html::diff(report, out),

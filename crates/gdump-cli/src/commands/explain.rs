@@ -10,7 +10,16 @@ pub fn run(args: &Explain) -> Result<Outcome, Failure> {
     let find = |name: &String| {
         let rule = gdump::rules().find(|rule| rule.name == name);
         rule.ok_or_else(|| {
-            Failure::about(name, "there is no such rule; `gdump explain` lists them")
+            let similar: Vec<&str> = gdump::rules()
+                .map(|rule| rule.name)
+                .filter(|rule| rule.contains(name.as_str()))
+                .collect();
+            let advice = if similar.is_empty() {
+                "`gdump explain` lists them".into()
+            } else {
+                format!("try {}", similar.join(", "))
+            };
+            Failure::about(name, format!("there is no such rule; {advice}"))
         })
     };
     let rule = args.rule.as_ref().map(find).transpose()?;

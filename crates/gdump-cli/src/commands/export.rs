@@ -1,5 +1,7 @@
 //! `gdump export`.
 
+use std::collections::BTreeSet;
+
 use gdump::display::counted;
 use gdump_report::export;
 
@@ -27,16 +29,19 @@ pub fn run(args: &Export) -> Result<Outcome, Failure> {
         _ => {}
     }
 
+    // A dump keeps its number when --dump picks it.
+    let picked: BTreeSet<usize> = args.input.dump.iter().map(|number| number.get()).collect();
+    let numbers = (1..).filter(|number| picked.is_empty() || picked.contains(number));
     let mut hidden = 0;
     args.output.write(|out| {
-        for (index, analysis) in
-            contents.dumps.into_iter().map(|dump| analyzer.analyze(dump)).enumerate()
+        for (analysis, number) in
+            contents.dumps.into_iter().map(|dump| analyzer.analyze(dump)).zip(numbers)
         {
             match args.format {
                 ExportFormat::Pprof => export::pprof(&analysis, &filter, out)?,
                 ExportFormat::Folded => export::folded(&analysis, &filter, out)?,
                 ExportFormat::Dot => export::dot(&analysis, &filter, out)?,
-                ExportFormat::Ndjson => export::ndjson(&analysis, index + 1, &filter, out)?,
+                ExportFormat::Ndjson => export::ndjson(&analysis, number, &filter, out)?,
             }
             hidden += analysis.dump().goroutine_count()
                 - analysis.select(&filter).map(|goroutine| goroutine.count()).sum::<u64>();

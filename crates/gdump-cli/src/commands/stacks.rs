@@ -1,5 +1,7 @@
 //! `gdump stacks`.
 
+use gdump::display::counted;
+use gdump::{Filter, Report};
 use gdump_report::{json, text};
 
 use super::{analyzer, outcome, view};
@@ -19,7 +21,21 @@ pub fn run(args: &Stacks) -> Result<Outcome, Failure> {
     if report.races.is_empty()
         && report.dumps.iter().all(|dump| dump.groups.is_empty() && dump.hidden > 0)
     {
-        say("no goroutine passes the filter");
+        say(&format!(
+            "no goroutine passes the filter{}",
+            what_there_is(&report, &input.filter.filter())
+        ));
     }
     Ok(outcome(&input.read, &report.warnings, None, []))
+}
+
+/// What a filter that names a finding or a state could have named.
+fn what_there_is(report: &Report, filter: &Filter) -> String {
+    match &report.dumps[..] {
+        [dump] if !filter.findings.is_empty() => {
+            format!("; the dump has {}", counted(dump.findings.len() as u64, "finding"))
+        }
+        [_] if !filter.states.is_empty() => "; `gdump summarize` lists the states".into(),
+        _ => String::new(),
+    }
 }

@@ -1,10 +1,11 @@
 //! `gdump summarize`.
 
+use gdump::GroupBy;
 use gdump_report::{html, json, markdown, text};
 
 use super::{analyzer, outcome, view};
 use crate::Outcome;
-use crate::args::{ReportFormat, Summarize, VerdictArgs};
+use crate::args::{ReportFormat, Summarize, VerdictArgs, group_by_name};
 use crate::failure::Failure;
 use crate::input::Inputs;
 
@@ -20,6 +21,10 @@ pub fn run(args: &Summarize) -> Result<Outcome, Failure> {
         ReportFormat::Text => {
             let mut style = output.style();
             style.inputs = inputs.as_arguments();
+            // Group ids depend on the grouping, so `gdump stacks` needs the same one.
+            if report.dumps.len() == 1 && view.group_by != GroupBy::Lines {
+                style.inputs += &format!(" --group-by {}", group_by_name(&view.group_by));
+            }
             text::summary(&report, &style, out)
         }
         ReportFormat::Json => json::write(&report, out),

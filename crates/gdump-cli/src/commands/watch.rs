@@ -13,7 +13,7 @@ use crate::Outcome;
 use crate::args::Watch;
 use crate::failure::{Failure, plain, say};
 use crate::input::http::{self, Url};
-use crate::input::{Miss, samples};
+use crate::input::{Miss, as_argument, samples};
 
 /// Older samples are thinned out past this, so that memory stays level.
 const MAX_SAMPLES_KEPT: usize = 120;
@@ -33,11 +33,11 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
         ));
     }
     let (url, analyzer) = (Url::parse(&args.url)?, analyzer(&args.read)?);
-    args.verdict.output.spare(args.read.config.as_deref().map(Some))?;
     if let Some(folder) = &args.save {
         std::fs::create_dir_all(folder)
             .map_err(|error| Failure::about(folder.display(), plain(&error)))?;
     }
+    args.verdict.output.spare(args.read.config.as_deref().map(Some))?;
     let (interrupt, interrupted) = bounded(1);
     ctrlc::set_handler(move || interrupt.try_send(()).unwrap_or(()))
         .map_err(|error| Failure::about("Ctrl-C", error))?;
@@ -82,7 +82,7 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
         return Err(Failure::about(url, "no sample succeeded"));
     }
     report.warnings = warnings;
-    diff::finish(&report, &args.verdict, &args.read)
+    diff::finish(&report, as_argument(&args.url).unwrap_or("URL").into(), &args.verdict, &args.read)
 }
 
 /// Samples on a thread of its own, so that Ctrl-C need not wait for a slow server.
@@ -97,9 +97,12 @@ fn start_sampling(url: Url, args: &Watch) -> Receiver<Result<Sample, Miss>> {
             let (started, time) = (Instant::now(), SystemTime::now());
             let sample = http::read(&url, &http, |name, body| {
                 let mut bytes = Vec::new();
-                body.take(limits.expanded_size)
+                body.take(limits.expanded_size.saturating_add(1))
                     .read_to_end(&mut bytes)
                     .map_err(|error| Miss::broken(name, plain(&error)))?;
+                if bytes.len() as u64 > limits.expanded_size {
+                    return Err(Miss::too_large(name, limits.expanded_size));
+                }
                 let contents =
                     reader.read(name, &bytes[..]).map_err(|error| Miss::of(name, &error))?;
                 Ok(Sample { time, bytes, contents })
@@ -133,7 +136,7 @@ impl Screen {
         });
         Self {
             style,
-            status: format!("Watching {url} every {:?}. Ctrl-C gives the report.", args.interval),
+            status: format!("Ctrl-C gives the report. Sampling every {:?}: {url}", args.interval),
             lines_drawn: 0,
         }
     }

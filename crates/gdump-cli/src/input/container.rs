@@ -92,12 +92,7 @@ impl Unpacker {
             emit(result);
         });
         match outcome {
-            _ if budget.get().is_none() => emit(Err(Miss::broken(
-                name,
-                format!(
-                    "over the limit of {limit} bytes after decompression; --max-expanded-size raises it"
-                ),
-            ))),
+            _ if budget.get().is_none() => emit(Err(Miss::too_large(name, limit))),
             Err(error) => emit(Err(Miss::broken(name, plain(&error)))),
             Ok(()) if !has_emitted => emit(Err(Miss {
                 is_other_text: true,
@@ -232,7 +227,9 @@ impl Walk<'_> {
         depth: u32,
         emit: Emit<'_>,
     ) -> io::Result<()> {
-        let mut archive = zip::ZipArchive::new(input)?;
+        let mut archive = zip::ZipArchive::new(input).map_err(|error| {
+            io::Error::other(format!("the zip file is cut or damaged ({error})"))
+        })?;
         let budget = self.budget;
         for index in (0..archive.len()).take_while(|_| budget.get().is_some()) {
             let member =

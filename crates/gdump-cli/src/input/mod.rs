@@ -7,6 +7,8 @@ mod progress;
 pub mod samples;
 mod source;
 
+use std::path::Path;
+
 use gdump::{Contents, Dump, Limit, ReadError, Warning};
 
 pub use self::container::Unpacker;
@@ -28,6 +30,15 @@ pub struct Miss {
 impl Miss {
     pub fn broken(name: &str, cause: impl ToString) -> Self {
         Self { name: name.to_owned(), cause: cause.to_string(), is_other_text: false }
+    }
+
+    pub fn too_large(name: &str, limit: u64) -> Self {
+        Self::broken(
+            name,
+            format!(
+                "over the limit of {limit} bytes after decompression; --max-expanded-size raises it"
+            ),
+        )
     }
 
     pub fn of(name: &str, error: &ReadError) -> Self {
@@ -139,6 +150,12 @@ impl<'a> Inputs<'a> {
                 .iter()
                 .take(MAX_WARNINGS_SHOWN)
                 .for_each(|miss| say(&format!("{}: {}", miss.name, miss.cause)));
+            if misses.len() > MAX_WARNINGS_SHOWN {
+                say(&format!(
+                    "{} more inputs could not be read",
+                    misses.len() - MAX_WARNINGS_SHOWN
+                ));
+            }
             return Err(last.into_failure());
         }
         if let Some(number) = wanted.iter().find(|number| number.get() > found) {
@@ -162,29 +179,33 @@ impl<'a> Inputs<'a> {
             .join(", ")
     }
 
-    /// The inputs as they would be typed again, if that is short and safe to show.
+    /// The inputs as they would be typed again, if that is safe to show.
     pub fn as_arguments(&self) -> String {
-        let is_plain = |text: &str| {
-            !text.is_empty()
-                && text != "-"
-                && text.chars().all(|c| c.is_alphanumeric() || "/._-+:,~".contains(c))
+        let words: Option<Vec<&str>> =
+            self.args.inputs.iter().map(|input| as_argument(input.to_str()?)).collect();
+        let inputs = words
+            .filter(|words| !words.is_empty())
+            .map_or_else(|| "INPUT".into(), |words| words.join(" "));
+        let picked: Vec<String> = self.args.dump.iter().map(ToString::to_string).collect();
+        if picked.is_empty() { inputs } else { format!("{inputs} --dump {}", picked.join(",")) }
+    }
+
+    /// The source of one dump as it would be typed, if it is a file of its own.
+    pub fn argument_for(&self, source: Option<&str>) -> String {
+        let is_read = |name: &&str| {
+            self.sources.iter().any(|source| source.local_file() == Some(Some(Path::new(name))))
         };
-        let words: Option<Vec<&str>> = self
-            .args
-            .inputs
-            .iter()
-            .map(|input| input.to_str().filter(|text| is_plain(text)))
-            .collect();
-        let inputs =
-            words.map(|words| words.join(" ")).filter(|text| (1..=60).contains(&text.len()));
-        let picked: Vec<String> =
-            self.args.dump.iter().map(|number| format!(" --dump {number}")).collect();
-        inputs.unwrap_or_else(|| if self.args.inputs.len() > 1 { "FILES" } else { "FILE" }.into())
-            + &picked.concat()
+        source.filter(is_read).and_then(as_argument).unwrap_or("INPUT").into()
     }
 }
 
-pub fn show_warnings(warnings: &[Warning]) {
+/// The text, if a shell would take it as it is. That rules out a URL with a user or a query.
+pub fn as_argument(text: &str) -> Option<&str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-+:,".contains(c);
+    (!text.is_empty() && !text.starts_with('-') && text.chars().all(is_plain)).then_some(text)
+}
+
+fn show_warnings(warnings: &[Warning]) {
     warnings
         .iter()
         .take(MAX_WARNINGS_SHOWN)

@@ -1,5 +1,6 @@
 //! The samples that `watch --save` keeps: the response as it came, with its time in the name.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::SystemTime;
@@ -7,6 +8,12 @@ use std::time::SystemTime;
 use gdump::{Contents, Timestamp};
 
 const NAME_FORMAT: &str = "goroutines-%Y%m%dT%H%M%S%.3fZ";
+const PARTIAL_PREFIX: &str = ".gdump-partial-";
+
+/// Whether this is a sample that a `watch` is still writing.
+pub(super) fn is_partial(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(PARTIAL_PREFIX.as_bytes())
+}
 
 /// Writes a sample whole or not at all, and never over another file.
 pub fn save(folder: &Path, time: SystemTime, bytes: &[u8]) -> io::Result<()> {
@@ -15,7 +22,7 @@ pub fn save(folder: &Path, time: SystemTime, bytes: &[u8]) -> io::Result<()> {
         .strftime(NAME_FORMAT)
         .to_string();
     let extension = if bytes.starts_with(&[0x1f, 0x8b]) { "pb.gz" } else { "txt" };
-    let mut file = tempfile::Builder::new().prefix(".partial-").tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
 
@@ -45,4 +52,22 @@ fn time_of(path: &Path) -> Option<Timestamp> {
     let civil = jiff::civil::DateTime::strptime(NAME_FORMAT, name.get(..=name.find('Z')?)?).ok()?;
     let since_epoch = jiff::tz::Offset::UTC.to_timestamp(civil).ok()?.as_duration();
     Timestamp::from_system_time(SystemTime::UNIX_EPOCH.checked_add(since_epoch.try_into().ok()?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_sample_of_one_moment_gets_a_name_of_its_own() {
+        let folder = tempfile::tempdir().unwrap();
+        save(folder.path(), SystemTime::UNIX_EPOCH, b"first").unwrap();
+        save(folder.path(), SystemTime::UNIX_EPOCH, b"second").unwrap();
+        let read = |end| {
+            std::fs::read(folder.path().join(format!("goroutines-19700101T000000.000Z{end}")))
+                .unwrap()
+        };
+        assert_eq!([read(".txt"), read("_2.txt")], [&b"first"[..], b"second"]);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::http::Url;
+use super::samples;
 use crate::failure::{Failure, plain};
 
 #[derive(Debug)]
@@ -28,6 +29,13 @@ fn as_url(input: &Path) -> Option<&str> {
     input.to_str().filter(|text| Url::is_one(text))
 }
 
+/// The `HOST:PORT` of what is probably a URL that lacks its scheme.
+fn as_address(input: &Path) -> Option<&str> {
+    let authority = input.to_str()?.split('/').next()?;
+    let address = authority.rsplit('@').next()?;
+    (address.rsplit_once(':')?.1.parse::<u16>().is_ok() && !input.exists()).then_some(address)
+}
+
 impl Source {
     pub(super) fn all(inputs: &[PathBuf]) -> Result<Vec<Self>, Failure> {
         if inputs.is_empty() {
@@ -39,6 +47,12 @@ impl Source {
         }
         let mut sources = Vec::new();
         for input in inputs {
+            if let Some(address) = as_address(input) {
+                return Err(Failure::about(
+                    address,
+                    "there is no such file; a URL starts with http:// or https://",
+                ));
+            }
             match as_url(input) {
                 Some(url) => sources.push(Self::Url(Url::parse(url)?)),
                 None if input == Path::new("-") => sources.push(Self::Stdin),
@@ -55,6 +69,7 @@ impl Source {
             natord::compare(&a.file_name().to_string_lossy(), &b.file_name().to_string_lossy())
         });
         walk.into_iter().filter_map(|entry| match entry {
+            Ok(entry) if samples::is_partial(entry.file_name()) => None,
             Ok(entry) => (entry.file_type().is_file() || entry.path().is_file())
                 .then(|| Self::File { path: entry.into_path(), is_named: false }),
             Err(error) => Some(Self::Unlisted {

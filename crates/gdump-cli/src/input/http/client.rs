@@ -3,6 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::PrivateKeyDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::sign::CertifiedKey;
 use ureq::Agent;
 use ureq::http::{HeaderName, HeaderValue};
 use ureq::tls::{Certificate, ClientCert, PemItem, PrivateKey, RootCerts, TlsConfig, parse_pem};
@@ -27,22 +31,38 @@ fn certificates(path: &Path) -> Result<Vec<Certificate<'static>>, String> {
     }
 }
 
+/// A client certificate with its key. ureq panics on a pair that rustls rejects, so it is tried here.
+fn identity(path: &Path, key_path: &Path, provider: &CryptoProvider) -> Result<ClientCert, String> {
+    let (chain, pem) = (certificates(path)?, read(key_path)?);
+    let (Ok(key), Ok(der)) = (PrivateKey::from_pem(&pem), PrivateKeyDer::from_pem_slice(&pem))
+    else {
+        return Err(format!(
+            "{}: no unencrypted PEM private key found; name its file with --key",
+            key_path.display()
+        ));
+    };
+    let chain_der = chain.iter().map(|certificate| certificate.der().to_vec().into()).collect();
+    CertifiedKey::from_der(chain_der, der, provider).map_err(|error| {
+        let (path, key_path) = (path.display(), key_path.display());
+        format!("{path} cannot be used with the key in {key_path} ({error})")
+    })?;
+    Ok(ClientCert::new_with_certs(&chain, key))
+}
+
 /// A client for one request. The client certificate is a credential, so it is used only if trusted.
 pub(super) fn agent(url: &Url, args: &HttpArgs, is_trusted: bool) -> Result<Agent, String> {
     #[allow(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but the alternative is a long C build"
     )]
-    let provider = rustls::crypto::ring::default_provider();
-    let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider));
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::clone(&provider));
     if let Some(path) = &args.cacert {
         tls = tls.root_certs(RootCerts::new_with_certs(&certificates(path)?));
     }
     if let Some(path) = args.cert.as_ref().filter(|_| is_trusted) {
         let key_path = args.key.as_ref().unwrap_or(path);
-        let key = PrivateKey::from_pem(&read(key_path)?)
-            .map_err(|_| format!("{}: no PEM private key found", key_path.display()))?;
-        tls = tls.client_cert(Some(ClientCert::new_with_certs(&certificates(path)?, key)));
+        tls = tls.client_cert(Some(identity(path, key_path, &provider)?));
     }
     let mut config = Agent::config_builder()
         .tls_config(tls.build())

@@ -15,6 +15,27 @@ use crate::failure::plain;
 
 const MAX_REDIRECTS: usize = 5;
 
+const HUNG_UP: &str =
+    "the server closed the connection; check the port, and whether it speaks http or https";
+/// What the errors of the TLS and HTTP libraries mean to a user.
+const TROUBLES: [(&str, &str); 6] = [
+    (
+        "UnknownIssuer",
+        "the server's certificate is from an unknown authority; name that with --cacert",
+    ),
+    (
+        "CaUsedAsEndEntity",
+        "the server presents an authority's own certificate, which gdump cannot verify; pipe the dump in from curl",
+    ),
+    (
+        "CertificateRequired",
+        "the server wants a client certificate; pass one with --cert and --key",
+    ),
+    ("InvalidContentType", "the server does not speak TLS; try http://"),
+    ("Peer disconnected", HUNG_UP),
+    ("unexpected end of file", HUNG_UP),
+];
+
 /// Requests the URL, and gives its body to `parse`.
 pub fn read<T>(
     url: &Url,
@@ -25,7 +46,9 @@ pub fn read<T>(
     let response = fetch(url, args).map_err(|cause| Miss::broken(&name, cause))?;
     let is_page = response.body().mime_type() == Some("text/html");
     parse(&name, &mut response.into_body().into_reader()).map_err(|miss| {
-        if !(is_page && miss.is_other_text) {
+        if miss.cause.starts_with("timeout") {
+            return Miss::broken(&name, format!("the answer was not complete within {:?}; --timeout allows longer", args.timeout));
+        } else if !(is_page && miss.is_other_text) {
             return miss;
         }
         Miss::broken(&name, "the server sent an HTML page instead of a dump, perhaps a login page; check the path, or pass credentials with --header")
@@ -88,10 +111,11 @@ fn describe(error: &ureq::Error, args: &HttpArgs) -> String {
         ureq::Error::Timeout(_) => {
             format!("no answer within {:?}; --timeout allows longer", args.timeout)
         }
-        ureq::Error::Io(error) if error.to_string().contains("UnknownIssuer") => {
-            "the server's certificate is from an unknown authority; name that with --cacert".into()
+        ureq::Error::Io(error) => {
+            let text = plain(error);
+            let known = TROUBLES.iter().find(|(sign, _)| text.contains(sign));
+            known.map_or(text, |(_, meaning)| (*meaning).to_owned())
         }
-        ureq::Error::Io(error) => plain(error),
         // Its text would repeat the URL.
         ureq::Error::BadUri(_) => "the URL is not valid".into(),
         other => other.to_string(),
