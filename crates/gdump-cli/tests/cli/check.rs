@@ -1,0 +1,78 @@
+//! `gdump check`, `gdump.toml` and `gdump explain`.
+
+use crate::support::*;
+
+#[test]
+fn the_status_follows_fail_on() {
+    gdump(&["check", HEALTHY]).exits(0);
+    gdump(&["check", LEAKING[3]]).exits(1).prints("160 informers");
+    for (level, status) in [("note", 1), ("warning", 1), ("error", 0)] {
+        for name in ["check", "summarize", "diff", "fleet"] {
+            gdump(&[name, LEAKING[2], LEAKING[3], "--fail-on", level]).exits(status);
+        }
+    }
+    gdump(&["check", "runtime/go1.26-race.txt", "--fail-on", "error"]).exits(1);
+}
+
+#[test]
+fn a_baseline_survives_moved_lines_but_accepts_nothing_new() {
+    let scratch = Scratch::new();
+    let baseline = scratch.path("baseline.json");
+    gdump(&["check", CONVOY, "-o", &baseline]).exits(1);
+    let moved = text_of(CONVOY).replace("convoy.go:", "convoy.go:1");
+    piped(&["check"], &moved).exits(1).prints("convoy.go:129");
+    piped(&["check", "--baseline", &baseline], &moved)
+        .exits(0)
+        .prints("No new findings")
+        .prints("accepts 1 finding");
+    gdump(&["check", LEAKING[3], "--baseline", &baseline]).exits(1);
+}
+
+#[test]
+fn a_baseline_does_not_accept_a_worse_severity() {
+    let (scratch, mut report) = (Scratch::new(), json(&["summarize", CONVOY]));
+    for (severity, status) in [("error", 0), ("note", 1)] {
+        report["dumps"][0]["findings"][0]["severity"] = severity.into();
+        gdump(&["check", CONVOY, "--baseline", &scratch.write("old.json", report.to_string())])
+            .exits(status);
+    }
+    gdump(&["check", CONVOY, "--baseline", &scratch.write("other.json", "{}")])
+        .refuses("not a JSON report");
+}
+
+#[test]
+fn the_configuration_is_found_in_the_current_folder() {
+    let scratch = Scratch::new();
+    scratch.write("gdump.toml", "[[ignore]]\nrule = \"lock-convoy\"\n");
+    let dump = scratch.write("dump.txt", text_of(CONVOY));
+    run(command(&["check", &dump]).current_dir(scratch.root())).exits(0);
+    gdump(&["check", &dump]).exits(1);
+}
+
+#[test]
+fn a_mistake_in_the_configuration_is_given_with_its_line() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("[thresholds]\n\nstuck_minuets = 1\n", "line 3: unknown field `stuck_minuets`"),
+        ("[[ignore]]\nrule = \"lock-envoy\"\n", "line 2:"),
+        ("[thresholds\n", "line 1:"),
+    ];
+    for (text, message) in cases {
+        gdump(&["check", CONVOY, "--config", &scratch.write("my.toml", text)])
+            .refuses(&format!("my.toml: {message}"));
+    }
+}
+
+#[test]
+fn explain_covers_every_rule() {
+    let list = gdump(&["explain"]).exits(0).out;
+    for rule in gdump::rules() {
+        assert!(list.lines().any(|line| line.starts_with(rule.name)), "{}", rule.name);
+        gdump(&["explain", rule.name])
+            .exits(0)
+            .prints("Example")
+            .prints("Fix")
+            .prints("When it is wrong");
+    }
+    gdump(&["explain", "convoy"]).refuses("no such rule; try lock-convoy");
+}
