@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use memchr::{memmem, memrchr};
+use memchr::{memrchr, memrchr_iter};
 
 use crate::assemble::Ending;
 use crate::decode::is_too_large;
@@ -129,7 +129,7 @@ impl<'a> Blocks<'a> {
         let clean_cut = if self.ended {
             Some(filled)
         } else {
-            last_header(text).filter(|_| self.unwrapper.is_plain())
+            self.unwrapper.is_plain().then(|| last_header(text)).flatten()
         };
         let length = clean_cut.unwrap_or_else(|| line_or_word_end(text));
         self.carried.clear();
@@ -185,14 +185,15 @@ fn is_bare_header(text: &[u8]) -> bool {
 /// The start of the last bare header that follows the end of another goroutine.
 fn last_header(text: &[u8]) -> Option<usize> {
     let from = text.len().saturating_sub(MAX_CUT_DISTANCE);
-    memmem::rfind_iter(&text[from..], b"\ngoroutine ").map(|newline| from + newline + 1).find(
-        |&start| {
+    memrchr_iter(b'\n', &text[from..])
+        .map(|newline| from + newline + 1)
+        .filter(|&start| text[start..].starts_with(b"goroutine "))
+        .find(|&start| {
             let before = text[..start].trim_ascii_end();
             let previous_line = &before[memrchr(b'\n', before).map_or(0, |newline| newline + 1)..];
             is_bare_header(&text[start..])
                 && crate::format::location::location(previous_line.trim_ascii()).is_some()
-        },
-    )
+        })
 }
 
 /// A cut that splits no colour code, link or other escape.

@@ -56,6 +56,9 @@ mod group;
 mod names;
 mod report;
 mod rules;
+#[cfg(feature = "unstable-stages")]
+#[doc(hidden)]
+pub mod stages;
 mod verdict;
 mod view;
 

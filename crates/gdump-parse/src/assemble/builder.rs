@@ -4,11 +4,22 @@ use foldhash::HashMap;
 
 use crate::format::batch::Batch;
 use crate::format::cursor::Spot;
-use crate::model::{Dump, GoroutineId, Labels, Pointer, Row, Table, Trace, Who};
+use crate::model::{Dump, GoroutineId, Labels, Pointer, Row, Table, Trace, WaitClass, Who};
 
 /// Past this many goroutines of one trace, only the address waited on is kept. The rest serves to
 /// find a lock's holder, and a holder is never one of such a crowd.
 const MAX_ROWS_WITH_POINTERS: u32 = 1024;
+
+/// The same for waits in which crowds are normal.
+const MAX_IDLE_ROWS_WITH_POINTERS: u32 = 4;
+
+/// A trace's index in the dump being built, and what its rows need to know of it.
+#[derive(Debug, Clone, Copy)]
+struct Placed {
+    index: u32,
+    object: Option<u32>,
+    most_with_pointers: u32,
+}
 
 /// Rows on their way into a dump.
 #[derive(Debug, Default)]
@@ -18,7 +29,7 @@ pub(super) struct Rows {
     next: usize,
     next_pointer: usize,
     /// The index of each trace in the dump being built, once known.
-    placed: Vec<Option<u32>>,
+    placed: Vec<Option<Placed>>,
 }
 
 impl Rows {
@@ -107,6 +118,20 @@ impl Builder {
         })
     }
 
+    fn place(&mut self, trace: &Trace) -> Placed {
+        let is_idling =
+            matches!(trace.class(), WaitClass::Receive | WaitClass::Select | WaitClass::Cond);
+        Placed {
+            index: self.trace_index(trace),
+            object: trace.object().map(|(frame, _)| frame),
+            most_with_pointers: if is_idling {
+                MAX_IDLE_ROWS_WITH_POINTERS
+            } else {
+                MAX_ROWS_WITH_POINTERS
+            },
+        }
+    }
+
     fn label_number(&mut self, labels: &Labels) -> u32 {
         *self.labels.entry(labels.clone()).or_insert_with(|| {
             self.dump.table.labels.push(labels.clone());
@@ -137,7 +162,9 @@ impl Builder {
         let from = &mut rows.table;
         let mut row = from.rows[index];
         let trace = &from.traces[row.trace as usize];
-        row.trace = *rows.placed[row.trace as usize].get_or_insert_with(|| self.trace_index(trace));
+        let Placed { index: trace_index, object, most_with_pointers } =
+            *rows.placed[row.trace as usize].get_or_insert_with(|| self.place(trace));
+        row.trace = trace_index;
         if row.labels > 0 {
             row.labels = self.label_number(&from.labels[row.labels as usize - 1]);
         }
@@ -147,8 +174,8 @@ impl Builder {
         table.rows.push(row);
         let earlier = &mut self.rows_per_trace[row.trace as usize];
         *earlier = earlier.saturating_add(1);
-        let keep_all = *earlier <= MAX_ROWS_WITH_POINTERS;
-        let object = trace.object().map(|(frame, _)| frame);
+        let keep_all = *earlier <= most_with_pointers;
+
         if keep_all || object.is_some() {
             let kept =
                 from.pointers[pointers].iter().filter(|p| keep_all || Some(p.frame) == object);

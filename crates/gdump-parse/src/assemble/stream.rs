@@ -7,7 +7,7 @@ use crate::format::batch::Event;
 use crate::format::cursor::Spot;
 use crate::format::profile_text::{self, Record};
 use crate::model::{
-    Crash, CrashKind, Dump, Format, Position, Producer, Timestamp, Trace, WarningKind,
+    Crash, CrashKind, Dump, Format, Position, Producer, Timestamp, Trace, WaitClass, WarningKind,
 };
 
 /// What is known of the next dump before its first goroutine.
@@ -87,7 +87,10 @@ impl Stream {
                     if let Some(position) = open.broken_off.take() {
                         open.damaged.add(position, 1);
                     }
-                    open.running_last = (rows.trace().state() == Some("running")).then(|| {
+                    let trace = rows.trace();
+                    let is_running =
+                        trace.class() == WaitClass::Running && trace.state() == Some("running");
+                    open.running_last = is_running.then(|| {
                         self.preface.start_at(position, context);
                         std::mem::take(&mut self.preface)
                     });

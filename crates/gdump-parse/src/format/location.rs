@@ -9,7 +9,7 @@ use nom::combinator::{map, opt, recognize};
 use nom::multi::many0_count;
 use nom::sequence::preceded;
 
-use super::tokens::{Parsed, hex};
+use super::tokens::{Parsed, hex_digits};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Location<'a> {
@@ -20,8 +20,8 @@ pub(crate) struct Location<'a> {
 
 /// `:31 +0x25 fp=0x1 sp=0x2 pc=0x3`, giving the line and whether there is an offset.
 pub(crate) fn line_and_offsets(input: &[u8]) -> Parsed<'_, (u32, bool)> {
-    let offset = opt((space1, char('+'), hex));
-    let register = recognize((space1, alt((tag("fp="), tag("sp="), tag("pc="))), hex));
+    let offset = opt((space1, char('+'), hex_digits));
+    let register = recognize((space1, alt((tag("fp="), tag("sp="), tag("pc="))), hex_digits));
     let parts = (preceded(char(':'), u32), offset, many0_count(register));
     map(parts, |(line, offset, _)| (line, offset.is_some())).parse(input)
 }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take, take_while, take_while_m_n};
-use nom::character::complete::{char, hex_digit1, space0};
+use nom::bytes::complete::{tag, take, take_while, take_while_m_n, take_while1};
+use nom::character::complete::{char, space0};
 use nom::combinator::{map, map_opt, value, verify};
 use nom::multi::{fold_many0, separated_list0};
 use nom::sequence::{delimited, preceded, separated_pair};
@@ -27,7 +27,23 @@ fn hex_value(digits: &[u8]) -> u64 {
 /// `0xc000012345`.
 #[inline]
 pub(crate) fn hex(input: &[u8]) -> Parsed<'_, u64> {
-    map(preceded(tag("0x"), hex_digit1), hex_value).parse(input)
+    map(hex_digits, hex_value).parse(input)
+}
+
+/// The same, for where the value does not matter.
+#[inline]
+pub(crate) fn hex_digits(input: &[u8]) -> Parsed<'_, &[u8]> {
+    const IS_DIGIT: [bool; 256] = byte_set(b"0123456789abcdefABCDEF");
+    preceded(tag("0x"), take_while1(|byte: u8| IS_DIGIT[usize::from(byte)])).parse(input)
+}
+
+/// A look-up table, which spares a mispredicted branch for each byte of mixed text.
+pub(crate) const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        (set[*byte as usize], bytes) = (true, rest);
+    }
+    set
 }
 
 /// A Go string literal, as in labels: `"a \"b\" \x01\u00e9"`.

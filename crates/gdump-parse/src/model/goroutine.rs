@@ -169,7 +169,7 @@ impl<'a> Goroutine<'a> {
     /// Pointers that its frames were called with, each with the index of the frame.
     ///
     /// These are method receivers, and every pointer argument of a goroutine that waits on a lock.
-    /// Values that Go marks as stale are left out. To bound memory, only the first thousand or so
+    /// Values that Go marks as stale are left out. To bound memory, only the first
     /// goroutines of one trace keep theirs.
     pub fn pointers(self) -> impl Iterator<Item = (usize, Address)> + 'a {
         self.own_pointers().iter().map(|pointer| (pointer.frame as usize, Address(pointer.address)))

@@ -101,6 +101,11 @@ impl Trace {
         &self.0.parts.frames
     }
 
+    /// The same frames as a handle that is cheap to keep.
+    pub fn shared_frames(&self) -> Arc<[Frame]> {
+        self.0.parts.frames.clone()
+    }
+
     /// The gap in the frames, if the stack was too deep to print.
     pub fn elided(&self) -> Option<Elision> {
         self.0.parts.elided

@@ -20,11 +20,12 @@ static OCTAL: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("#0"));
 pub(super) fn scrub<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let has_colour = RESET.find(text).is_some();
+    let has_escape = memchr::memchr2(b'#', b'<', text).is_some()
+        && (CHAT_LINK.find(text).is_some() || OCTAL.find(text).is_some());
     if !has_colour
-        && CHAT_LINK.find(text).is_none()
+        && !has_escape
         && memchr::memchr3(ESCAPE, 0xc2, 0xe2, text).is_none()
         && LINK.find(text).is_none()
-        && OCTAL.find(text).is_none()
     {
         return text;
     }

@@ -89,6 +89,8 @@ impl Wrapper {
                     .for_each(|at| memo.mask[at] = 0xf0);
             }
         }
+        memo.words.clear();
+        memo.words.extend(words(&memo.bytes).zip(words(&memo.mask)));
         memo.ends_line = parts.ends_line;
         true
     }
@@ -99,6 +101,8 @@ impl Wrapper {
 pub(super) struct PrefixMemo {
     bytes: Vec<u8>,
     mask: Vec<u8>,
+    /// The same eight bytes at a time, with a last word that overlaps the one before.
+    words: Vec<(u64, u64)>,
     pub ends_line: bool,
 }
 
@@ -107,11 +111,26 @@ impl PrefixMemo {
     #[inline]
     pub fn matches(&self, text: &[u8]) -> Option<usize> {
         let head = text.get(..self.bytes.len())?;
-        let difference = head
-            .iter()
-            .zip(&self.bytes)
-            .zip(&self.mask)
-            .fold(0, |sum, ((a, b), mask)| sum | ((a ^ b) & mask));
+        let difference = match head.last_chunk() {
+            Some(last) => {
+                let differ = |word: &[u8; 8], (known, mask): &(u64, u64)| {
+                    (u64::from_ne_bytes(*word) ^ known) & mask
+                };
+                let whole = head.as_chunks().0.iter().zip(&self.words);
+                whole.fold(differ(last, self.words.last()?), |sum, (word, known)| {
+                    sum | differ(word, known)
+                })
+            }
+            None => head
+                .iter()
+                .zip(&self.bytes)
+                .zip(&self.mask)
+                .fold(0, |sum, ((a, b), mask)| sum | u64::from((a ^ b) & mask)),
+        };
         (difference == 0).then_some(head.len())
     }
+}
+
+fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
+    bytes.as_chunks().0.iter().chain(bytes.last_chunk()).map(|word| u64::from_ne_bytes(*word))
 }

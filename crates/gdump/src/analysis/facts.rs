@@ -41,9 +41,11 @@ impl Facts {
     ) -> Self {
         let stack = Stack { ids: &ids, table };
         let site = stack.first(|function| !function.is_primitive).unwrap_or(0);
-        let is_start =
-            |frame: &usize| !stack.at(*frame).is_plumbing && !stack.is_go_wrapper(*frame);
-        let entry = (0..ids.len()).rfind(is_start).unwrap_or(0);
+        let is_start = |frame: &usize| {
+            let function = stack.at(*frame);
+            !function.is_plumbing && !function.is_primitive && !stack.is_go_wrapper(*frame)
+        };
+        let entry = (0..ids.len()).rfind(is_start).unwrap_or(site);
 
         let mut matches = Vec::new();
         for frame in 0..ids.len() {

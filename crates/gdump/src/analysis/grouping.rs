@@ -204,7 +204,7 @@ fn describe(
         class: trace.class(),
         wait_minutes: tally.wait_range(),
         goroutine_ids: Vec::with_capacity(tally.rows),
-        frames: trace.frames().into(),
+        frames: trace.shared_frames(),
         created_by: trace.created_by().cloned(),
         name: telling
             .map_or_else(|| "(no stack)".to_owned(), |frame| short_function(frame.function())),

@@ -98,8 +98,7 @@ impl FrameCache {
             self.bytes.len() - bytes.len()..self.bytes.len()
         };
         let (function, location) = (store(key.function), store(key.location));
-        let takes_pointer = key.form == Form::Call
-            && (frame.function().contains(".(*") || is_object_frame(frame.function()));
+        let takes_pointer = key.form == Form::Call && has_telling_pointer(frame.function());
         let id = self.entries.len() as FrameId;
         self.entries.push(Entry {
             frame,
@@ -177,6 +176,15 @@ impl FrameCache {
         })?;
         Some(Hit { id, tail, rest })
     }
+}
+
+/// The plumbing under every network read has receivers too, but they say nothing about locks.
+fn has_telling_pointer(function: &str) -> bool {
+    const PLUMBING: [&str; 6] =
+        ["net.", "net/http.", "bufio.", "crypto/", "encoding/", "internal/poll.(*pollDesc)"];
+    let is_method =
+        function.contains(".(*") && !PLUMBING.iter().any(|start| function.starts_with(start));
+    is_method || is_object_frame(function)
 }
 
 #[inline]

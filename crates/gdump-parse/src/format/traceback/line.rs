@@ -9,7 +9,7 @@ use nom::combinator::{all_consuming, map, not, opt, value};
 use nom::sequence::{delimited, preceded, terminated};
 
 use crate::format::location::{Location, location};
-use crate::format::tokens::{Parsed, hex};
+use crate::format::tokens::{Parsed, byte_set, hex};
 
 /// The name that Go gives a C function with no symbol.
 pub(crate) const UNNAMED_FOREIGN: &str = "non-Go function";
@@ -106,7 +106,8 @@ pub(crate) fn is_name(text: &[u8]) -> bool {
 
 /// `0x1, {0xc000012345?, 0x3}, _, ...`
 pub(crate) fn argument_text(input: &[u8]) -> Parsed<'_, &[u8]> {
-    take_while(|byte: u8| byte.is_ascii_hexdigit() || b"x?{}, ._".contains(&byte)).parse(input)
+    const IS_ARGUMENT_BYTE: [bool; 256] = byte_set(b"0123456789abcdefABCDEFx?{}, ._");
+    take_while(|byte: u8| IS_ARGUMENT_BYTE[usize::from(byte)]).parse(input)
 }
 
 /// An argument that can be a pointer. A `?` (Go 1.18) marks a stale value, which is never used.

@@ -329,11 +329,12 @@ impl Layer {
 /// Whether a line is shaped like a call or a location, with no room for a header in it.
 #[inline]
 fn is_like_frame(text: &[u8]) -> bool {
-    const LONGEST: usize = 512;
+    /// In a longer line, a header could hide between ends that look like a frame's.
+    const SHORT: usize = 160;
     match text {
         [] => true,
         [b'\t', .., b'0'..=b'9' | b'a'..=b'f'] | [b'a'..=b'z', .., b')'] => {
-            text.len() < LONGEST && memchr(b'[', text).is_none()
+            text.len() < SHORT || (text.len() < 4 * SHORT && memchr(b'[', text).is_none())
         }
         _ => false,
     }
@@ -347,10 +348,14 @@ fn has_clock(text: &[u8]) -> bool {
 
 /// Where to cut an overlong line: before an anchor, else between words.
 fn piece_length(text: &[u8]) -> usize {
-    let from = text.len().saturating_sub(32 << 10);
-    let tail = &text[from..];
-    let cut = anchor::find(tail).map(|anchor| anchor.start).filter(|&start| start > 0);
-    cut.or_else(|| memrchr(b' ', tail)).map_or(text.len(), |at| from + at)
+    let anchor_in_last = |bytes: usize| {
+        // The window starts at a space, so that no anchor in it has lost its first digits.
+        let from = text.len().saturating_sub(bytes);
+        let from = from + memchr(b' ', &text[from..])?;
+        anchor::find(&text[from..]).map(|anchor| from + anchor.start)
+    };
+    let anchor = anchor_in_last(4 << 10).or_else(|| anchor_in_last(64 << 10));
+    anchor.or_else(|| memrchr(b' ', text).filter(|&at| at > text.len() / 2)).unwrap_or(text.len())
 }
 
 /// Counts a stack line that is about to be forgotten though no stream took it.

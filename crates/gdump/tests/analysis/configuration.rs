@@ -1,0 +1,75 @@
+use gdump::{Analysis, Analyzer, Config, Finding, FindingKind, Severity};
+
+use crate::support::{alarms, dump};
+
+const LEAK: &str = "faults/context-uncancelled.14m.txt.gz";
+
+fn alarms_with(config: &str, file: &str) -> Vec<String> {
+    let analysis = Analyzer::new().config(config.parse().unwrap()).analyze(dump(file));
+    alarms(analysis.findings()).iter().map(|alarm| alarm.rule.clone()).collect()
+}
+
+#[test]
+fn entries_ignores_and_thresholds_each_silence_a_finding() {
+    assert_eq!(alarms_with("", LEAK), ["accumulation"]);
+    for config in [
+        "[[goroutine]]\nfunctions = ['internal/search.(*cursor).watch']\nwaits = ['select']",
+        "[[ignore]]\nrule = 'accumulation'\nreason = 'known'",
+        "[[ignore]]\nfunction = 'search.cursor.*'",
+        "[thresholds]\nleak_count = 100",
+    ] {
+        assert_eq!(alarms_with(config, LEAK), [""; 0], "{config}");
+    }
+    assert_eq!(
+        alarms_with("[[ignore]]\nrule = 'accumulation'\nfunction = 'other.Thing'", LEAK),
+        ["accumulation"]
+    );
+}
+
+#[test]
+fn a_thing_of_ones_own_names_the_leak() {
+    let config = "[[thing]]\nname = 'cursor'\nfix = 'Close it.'\n[[goroutine]]\nfunctions = ['search.cursor.watch']\nthing = 'cursor'\ncounts = true";
+    let analysis = Analyzer::new().config(config.parse().unwrap()).analyze(dump(LEAK));
+    let finding = &analysis.findings()[0];
+    assert_eq!(
+        (finding.title.as_str(), finding.advice.as_str()),
+        ("59 cursors pile up and are never stopped", "Close it.")
+    );
+}
+
+#[test]
+fn a_typo_is_an_error_with_its_line() {
+    for (config, expected) in [
+        ("[thresholds]\n\nstuck_minuts = 3", "line 3: unknown field `stuck_minuts`"),
+        ("[[ignore]]\nrule = 'lock-convoi'", "line 2: there is no rule `lock-convoi`"),
+        ("\n[[ignore]]\nreason = 'x'", "line 2: an ignore needs"),
+        (
+            "[[goroutine]]\nfunctions = ['a.B']\nwaits = ['recieve']",
+            "line 3: unknown wait `recieve`",
+        ),
+        (
+            "[[goroutine]]\nfunctions = ['a.B']\nthing = 'informr'",
+            "line 3: no [[thing]] named `informr`",
+        ),
+        ("version = 2", "line 1: this gdump reads version 1 only"),
+    ] {
+        let message = config.parse::<Config>().unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{message}");
+    }
+}
+
+#[test]
+fn a_rule_of_ones_own_is_completed_and_ranked() {
+    let largest = |analysis: &Analysis| {
+        vec![
+            Finding::new("acme/largest", FindingKind::Stuck, Severity::Error, "big")
+                .with_groups(analysis.groups().first()),
+        ]
+    };
+    let analysis = Analyzer::new().rule(largest).analyze(dump(LEAK));
+    let finding = &analysis.findings()[0];
+    assert_eq!(
+        (finding.rule.as_str(), finding.count, finding.fingerprint.len()),
+        ("acme/largest", 218, 12)
+    );
+}

@@ -1,0 +1,218 @@
+use gdump::{Analyzer, Health, Severity, View};
+
+use crate::support::{alarms, analysis, dump_of, path, text_of};
+
+/// Each rule with the cases that set it off. Each case has a healthy look-alike beside it.
+const CASES: [(&str, &[&str]); 22] = [
+    ("abandoned-lock", &["abandoned-lock"]),
+    ("abandoned-request", &["abandoned-request"]),
+    ("accumulation", &["accumulation"]),
+    ("blocked-handler", &["blocked-handler"]),
+    ("blocked-send", &["blocked-send"]),
+    ("cache-never-syncs", &["cache-never-syncs"]),
+    ("call-without-deadline", &["call-grpc", "call-http", "call-raw", "call-write"]),
+    ("deep-recursion", &["deep-recursion"]),
+    ("lock-convoy", &["lock-convoy", "lock-convoy-logger", "lock-convoy-once"]),
+    ("lock-cycle", &["lock-cycle", "lock-cycle-same-type"]),
+    ("long-syscall", &["long-syscall"]),
+    ("nil-channel", &["nil-channel"]),
+    ("no-free-worker", &["no-free-worker"]),
+    (
+        "object-leak",
+        &["leak-contexts", "leak-event-handlers", "leak-grpc-connections", "leak-grpc-streams"],
+    ),
+    ("object-leak", &["leak-sql-db", "leak-sql-rows", "leak-transports", "leak-workqueues"]),
+    ("pool-exhausted", &["pool-semaphore", "pool-sql"]),
+    ("recursive-read-lock", &["recursive-read-lock"]),
+    ("relock", &["relock"]),
+    ("reported-leak", &["runtime-leak"]),
+    ("run-queue", &["run-queue"]),
+    ("stuck-waitgroup", &["stuck-waitgroup", "stuck-waitgroup-no-done"]),
+    ("unreachable-peer", &["unreachable-peer"]),
+];
+
+/// The same for rules whose dumps were recorded elsewhere.
+const PAIRS: [(&str, &str, &str); 7] = [
+    ("all-asleep", "runtime/go1.21-deadlock.txt", "runtime/go1.24-debug2.txt"),
+    (
+        "client-throttling",
+        "servers/kube-controller-manager-throttled.3.1201s.txt.gz",
+        "servers/kube-controller-manager-throttled.0.0300s.txt.gz",
+    ),
+    ("crash", "runtime/go1.26-panic-nested.txt", "runtime/go1.26-sigquit-crash.txt"),
+    (
+        "idle-since-startup",
+        "servers/kube-controller-manager-healthy.2.2026s.txt.gz",
+        "servers/operator-0.3.1020s.txt.gz",
+    ),
+    (
+        "out-of-ratio",
+        "servers/operator-3.3.1020s.txt.gz",
+        "servers/kube-scheduler-healthy.2.2026s.txt.gz",
+    ),
+    ("test-timeout", "runtime/go1.20-test-timeout.txt", "runtime/go1.21-sigquit.txt"),
+    ("ticker-leak", "faults/ticker-unstopped.14m.txt.gz", "cases/ticker-leak.healthy.txt.gz"),
+];
+
+#[test]
+fn each_rule_fires_on_its_fault_and_not_on_the_look_alike() {
+    for (rule, cases) in CASES {
+        for case in cases {
+            let faulty = analysis(&format!("cases/{case}.txt.gz"));
+            let rules: Vec<&str> =
+                alarms(faulty.findings()).iter().map(|alarm| alarm.rule.as_str()).collect();
+            assert_eq!(rules, [rule], "{case}");
+            assert!(
+                alarms(analysis(&format!("cases/{case}.healthy.txt.gz")).findings()).is_empty(),
+                "{case}"
+            );
+        }
+    }
+    for (rule, faulty, healthy) in PAIRS {
+        assert_eq!(analysis(faulty).findings()[0].rule, rule);
+        assert!(
+            analysis(healthy).findings().iter().all(|finding| finding.rule != rule),
+            "{healthy}"
+        );
+    }
+}
+
+#[test]
+fn every_rule_has_a_test() {
+    let elsewhere = ["data-race", "growth", "outlier", "still-stuck"];
+    let tested: Vec<&str> = CASES
+        .iter()
+        .map(|case| case.0)
+        .chain(PAIRS.iter().map(|pair| pair.0))
+        .chain(elsewhere)
+        .collect();
+    assert_eq!(
+        gdump::rules()
+            .map(|rule| rule.name)
+            .filter(|name| !tested.contains(name))
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_race_is_an_error_with_both_accesses() {
+    let report = Analyzer::new()
+        .report(gdump::parse_file(path("runtime/go1.26-race.txt")).unwrap(), &View::default());
+    let finding = &report.findings[1];
+    assert_eq!((finding.rule.as_str(), finding.severity), ("data-race", Severity::Error));
+    assert_eq!(finding.title, "data race between main.main.func1 and main.put");
+    assert_eq!(
+        finding.evidence[1],
+        "earlier write in main.put (main.go:13) by goroutine 9, started in main.main (main.go:22)"
+    );
+}
+
+#[test]
+fn a_leak_is_named_as_its_object_and_traced_to_its_maker() {
+    for (file, title) in [
+        ("servers/operator-1.3.1020s.txt.gz", "160 informers, 8 goroutines each, pile up"),
+        ("servers/operator-4.3.1020s.txt.gz", "156 event broadcasters, 2 goroutines each, pile up"),
+    ] {
+        let analysis = analysis(file);
+        let finding = &analysis.findings()[0];
+        assert!(finding.title.starts_with(title), "{}", finding.title);
+        assert!(finding.look_at.as_ref().unwrap().function().ends_with("processNextItem"));
+    }
+    let bodies = analysis("faults/body-unclosed.14m.txt.gz");
+    assert!(
+        bodies.findings()[0].title.starts_with("106 open response bodies"),
+        "{}",
+        bodies.findings()[0].title
+    );
+}
+
+#[test]
+fn a_chain_runs_from_the_victims_to_the_cause_and_marks_its_guesses() {
+    let analysis = analysis("faults/slow-subscriber.14m.txt.gz");
+    let chain = &analysis.findings()[0].chain;
+    let name = |id: &String| analysis.group(id).unwrap().name.as_str();
+    let steps: Vec<_> = chain
+        .iter()
+        .filter_map(|step| Some((name(step.group.as_ref()?), step.inferred.is_some())))
+        .collect();
+    assert_eq!(
+        steps,
+        [
+            ("events.(*Hub).Publish", false),
+            ("events.(*Hub).fanOut", true),
+            ("events.(*Webhook).Deliver", true)
+        ]
+    );
+}
+
+#[test]
+fn a_crash_blames_the_first_panic_and_a_timeout_the_hung_test() {
+    let blamed =
+        |file| analysis(file).findings()[0].look_at.as_ref().unwrap().function().to_owned();
+    assert_eq!(blamed("runtime/go1.26-panic-nested.txt"), "main.follow");
+    assert_eq!(blamed("runtime/go1.26-stack-overflow.txt"), "main.recurse");
+    assert_eq!(
+        blamed("runtime/go1.26-test-timeout.json"),
+        "example.com/corpus/hang.TestStuck.func1"
+    );
+}
+
+#[test]
+fn sigquit_gets_the_verdict_of_debug_2() {
+    for (debug2, sigquit) in [
+        ("cases/lock-convoy.txt.gz", "cases/lock-convoy.sigquit.txt.gz"),
+        (
+            "servers/kube-controller-manager-healthy.2.2026s.txt.gz",
+            "servers/kube-controller-manager-healthy.sigquit.log.gz",
+        ),
+    ] {
+        let prints = |file| {
+            analysis(file)
+                .findings()
+                .iter()
+                .map(|finding| (finding.fingerprint.clone(), finding.severity))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(prints(debug2), prints(sigquit));
+        assert!(!prints(debug2).is_empty());
+    }
+}
+
+#[test]
+fn health_is_not_claimed_where_a_fault_could_not_show() {
+    let healthy = "servers/etcd-healthy.2.2033s.txt.gz";
+    assert_eq!(analysis(healthy).verdict().health, Health::Healthy);
+    let text = text_of(healthy);
+    let cut = gdump::analyze(dump_of(&text[..text[..text.len() / 2].rfind("(0x").unwrap()]));
+    for analysis in [
+        analysis("servers/etcd-healthy.debug1.txt.gz"),
+        analysis("servers/etcd-healthy.pb.gz"),
+        analysis("servers/etcd-healthy.0.0172s.txt.gz"),
+        cut,
+    ] {
+        let verdict = analysis.verdict();
+        assert_eq!(
+            (verdict.health, verdict.limits.len()),
+            (Health::Unknown, 1),
+            "{}",
+            analysis.dump().source()
+        );
+    }
+}
+
+#[test]
+fn a_fingerprint_survives_a_rebuild_and_a_group_id_is_fixed() {
+    let text = text_of("faults/abandoned-send.14m.txt.gz");
+    let (old, new) = (
+        gdump::analyze(dump_of(&text)),
+        gdump::analyze(dump_of(&text.replace(".go:", ".go:1").replace(".func1", ".func4"))),
+    );
+    assert_eq!(old.findings()[0].fingerprint, new.findings()[0].fingerprint);
+    assert_ne!(old.groups()[0].id, new.groups()[0].id);
+    // Baselines and links hold these, so they must be the same in every release.
+    assert_eq!(
+        (old.findings()[0].fingerprint.as_str(), old.groups()[0].id.as_str()),
+        ("818a5b2a82a3", "74b67099")
+    );
+}
