@@ -12,8 +12,9 @@ use crate::input::Inputs;
 
 pub fn run(args: &Stacks) -> Result<Outcome, Failure> {
     let Tree { format, output, input } = &args.list;
-    let report = analyzer(&input.read)?
+    let mut report = analyzer(&input.read)?
         .report(Inputs::new(input, output)?.read()?, &view(&input.filter, Some(&args.grouping)));
+    keep_named_races(&mut report, &input.filter.filter());
     output.write(|out| match output.list_format(*format) {
         ListFormat::Text => text::stacks(&report, &output.style(), out),
         ListFormat::Json => json::write(&report, out),
@@ -35,7 +36,21 @@ fn what_there_is(report: &Report, filter: &Filter) -> String {
         [dump] if !filter.findings.is_empty() => {
             format!("; the dump has {}", counted(dump.findings.len() as u64, "finding"))
         }
+        [] => format!("; the input has {}", counted(report.findings.len() as u64, "finding")),
         [_] if !filter.states.is_empty() => "; `gdump summarize` lists the states".into(),
         _ => String::new(),
     }
+}
+
+/// Applies `--finding` to the races, which have a finding each unless some are ignored.
+fn keep_named_races(report: &mut Report, filter: &Filter) {
+    if filter.findings.is_empty() || report.races.len() != report.findings.len() {
+        return;
+    }
+    let mut is_named = report.findings.iter().zip(1_usize..).map(|(finding, number)| {
+        [&finding.rule, &finding.fingerprint, &number.to_string()]
+            .iter()
+            .any(|name| filter.findings.contains(name))
+    });
+    report.races.retain(|_| is_named.next().unwrap_or(false));
 }

@@ -50,7 +50,7 @@ fn fleet_names_the_one_process_that_differs() {
         .prints("21 processes of 1 program")
         .prints("160 informers")
         .prints("(in 1 of 21 processes)")
-        .prints("odd.txt");
+        .prints("odd.txt (1,306 goroutines)");
 
     let report = json(&["fleet", scratch.root()]);
     assert_eq!(report["findings"][0]["processes"], serde_json::json!([odd]));

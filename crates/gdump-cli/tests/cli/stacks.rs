@@ -45,6 +45,13 @@ fn the_command_that_summarize_suggests_finds_each_group_and_finding() {
 }
 
 #[test]
+fn a_race_is_picked_by_its_finding() {
+    let run =
+        gdump(&["stacks", "runtime/go1.26-race.txt", "--finding", "4"]).prints("atomic.StoreInt32");
+    assert_eq!(run.out.matches("Data race").count(), 1);
+}
+
+#[test]
 fn the_tree_counts_descendants_and_marks_guesses() {
     let known =
         gdump(&["tree", CONVOY]).prints("└─ #3 http.(*Server).Serve").prints("├─ 104 x locks.");

@@ -104,7 +104,7 @@ pub(super) fn list(page: &mut Page<'_>, findings: &[Finding], budget: usize) {
         detailed += 1;
     }
     for (index, finding) in findings.iter().enumerate().skip(detailed).take(max_titles) {
-        title(page, index + 1, finding, 2);
+        title(page, index + 1, finding, if budget < 20 { 2 } else { 3 });
     }
     let unlisted = findings.len().saturating_sub(detailed + max_titles);
     if unlisted > 0 {

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use gdump::display::{counted, number};
-use gdump::fleet::{FleetGroup, FleetReport};
+use gdump::fleet::{FleetGroup, FleetReport, ProgramReport};
 
-use super::page::{BOLD, DIM, PLAIN, Page};
+use super::page::{BOLD, DIM, PLAIN, Page, shorten};
 use super::table::{Fit, table};
 use super::{Style, findings};
 use crate::phrases;
@@ -14,7 +14,7 @@ const FINDING_LINES: usize = 26;
 const MAX_PROGRAMS: usize = 6;
 /// For all programs together.
 const MAX_ROWS: usize = 12;
-const MAX_OUTLIERS: usize = 4;
+const MAX_OUTLIERS: usize = 6;
 
 /// Writes the verdict, the merged findings and where each program's goroutines wait.
 pub fn fleet(report: &FleetReport, style: &Style, out: &mut dyn Write) -> io::Result<()> {
@@ -42,16 +42,7 @@ pub fn fleet(report: &FleetReport, style: &Style, out: &mut dyn Write) -> io::Re
                 counted(program.processes.len() as u64, "process")
             ),
         );
-        let outliers =
-            program.processes.iter().filter(|process| process.outlier).take(MAX_OUTLIERS);
-        let outliers: Vec<String> = outliers
-            .map(|process| {
-                format!("{} ({})", process.name, counted(process.goroutines, "goroutine"))
-            })
-            .collect();
-        if !outliers.is_empty() {
-            page.paragraph(&[(DIM, "Outliers  ")], PLAIN, &outliers.join(", "));
-        }
+        outliers(&mut page, program, MAX_OUTLIERS.div_ceil(programs.len()));
         let row = |place: &FleetGroup| {
             let FleetGroup { group, processes, median, max, .. } = place;
             (
@@ -87,4 +78,20 @@ pub fn fleet(report: &FleetReport, style: &Style, out: &mut dyn Write) -> io::Re
         &format!("{more}--format html or json lists every place and process."),
     );
     page.finish(out)
+}
+
+/// The largest outliers, one a line.
+fn outliers(page: &mut Page<'_>, program: &ProgramReport, limit: usize) {
+    const LEAD: &str = "Outliers  ";
+    let mut outliers: Vec<_> = program.processes.iter().filter(|process| process.outlier).collect();
+    outliers.sort_by_key(|process| std::cmp::Reverse(process.goroutines));
+    for (index, process) in outliers.iter().take(limit).enumerate() {
+        let mut tail = format!(" ({})", counted(process.goroutines, "goroutine"));
+        if index + 1 == limit && outliers.len() > limit {
+            tail += &format!(" and {} more", number((outliers.len() - limit) as u64));
+        }
+        let lead = format!("{:1$}", if index == 0 { LEAD } else { "" }, LEAD.len());
+        let name = shorten(&process.name, page.width.saturating_sub(LEAD.len() + tail.len()));
+        page.line(&[(DIM, &lead), (PLAIN, &name), (PLAIN, &tail)]);
+    }
 }

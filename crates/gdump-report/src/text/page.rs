@@ -200,10 +200,7 @@ pub(super) fn shorten(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.into_owned();
     }
-    // A path's start says nothing.
-    let start = if text.contains('/') { "" } else { head(&text, width / 4) };
     let reversed: String = text.chars().rev().take(2 * width).collect();
-    let end: String =
-        head(&reversed, width.saturating_sub(start.width() + 1)).chars().rev().collect();
-    format!("{start}…{end}")
+    let end: String = head(&reversed, width.saturating_sub(1)).chars().rev().collect();
+    format!("…{}", end.rsplit('…').next().unwrap_or_default().trim_start_matches('.'))
 }

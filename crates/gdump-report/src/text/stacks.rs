@@ -17,8 +17,8 @@ const MIN_REPEATS: usize = 3;
 /// Writes every group and every race with its full stacks.
 pub fn stacks(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<()> {
     let mut page = Page::new(style);
-    for (index, race) in report.races.iter().enumerate() {
-        write_race(&mut page, index + 1, race);
+    for race in &report.races {
+        write_race(&mut page, race);
         page.drain(out)?;
     }
     for (index, dump) in report.dumps.iter().enumerate() {
@@ -130,12 +130,12 @@ fn write_frame(page: &mut Page<'_>, lead: &str, frame: &Frame, origin: Origin) {
     }
 }
 
-fn write_race(page: &mut Page<'_>, number: usize, race: &Race) {
+fn write_race(page: &mut Page<'_>, race: &Race) {
     page.line(&[
-        (BOLD, &format!("Data race {number}")),
+        (BOLD, "Data race"),
         (
             PLAIN,
-            &format!(", {}, {}: {}", race.source, race.position, counted(race.count, "report")),
+            &format!(" in {}, {}: {}", race.source, race.position, counted(race.count, "report")),
         ),
     ]);
     for (index, access) in race.accesses.iter().enumerate() {
