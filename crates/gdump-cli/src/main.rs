@@ -8,6 +8,10 @@ mod output;
 
 use std::process::ExitCode;
 
+/// With 100,000 distinct stacks, the system's allocator makes a run about 40% longer.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How a command that ran to its end came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Outcome {

@@ -140,17 +140,14 @@ impl Analyzer {
     /// Analyses every dump and race report of an input.
     pub fn report(&self, contents: Contents, view: &View) -> Report {
         let mut dumps = Vec::new();
-        let mut previous: Option<Analysis> = None;
         let (mut pairs, mut of_one_process) = (0, 0);
-        for analysis in contents.dumps.into_iter().map(|dump| self.analyze(dump)) {
-            dumps.push(analysis.report(view));
-            if !analysis.dump().is_repeat() {
-                if let Some(previous) = &previous {
-                    pairs += 1;
-                    of_one_process += usize::from(compare::are_of_one_process(previous, &analysis));
-                }
-                previous = Some(analysis);
+        let mut analyses = contents.dumps.into_iter().map(|dump| self.analyze(dump)).peekable();
+        while let Some(analysis) = analyses.next() {
+            if let Some(next) = analyses.peek().filter(|next| !next.dump().is_repeat()) {
+                pairs += 1;
+                of_one_process += usize::from(compare::are_of_one_process(&analysis, next));
             }
+            dumps.push(analysis.into_report(view));
         }
         let fitting = if 2 * of_one_process > pairs { Comparison::Diff } else { Comparison::Fleet };
         Report {
@@ -167,6 +164,21 @@ impl Analyzer {
 impl Analysis {
     /// The analysis as plain data, with its groups as the view shows them.
     pub fn report(&self, view: &View) -> DumpReport {
+        let groups = self.view_groups(view);
+        let shown: u64 = groups.iter().map(|group| group.count).sum();
+        DumpReport { hidden: self.model.total - shown, groups, ..self.report_without_groups(view) }
+    }
+
+    /// The same, without copying the groups if the view leaves them as they are.
+    fn into_report(self, view: &View) -> DumpReport {
+        if *view != (View { tree: view.tree, ..View::default() }) {
+            return self.report(view);
+        }
+        let report = self.report_without_groups(view);
+        DumpReport { groups: self.model.grouping.groups, ..report }
+    }
+
+    fn report_without_groups(&self, view: &View) -> DumpReport {
         let (model, dump) = (&self.model, self.dump());
         let mut states: IndexMap<&str, u64, foldhash::fast::RandomState> = IndexMap::default();
         for group in self.groups() {
@@ -186,7 +198,6 @@ impl Analysis {
                 .for_each(|bucket| bucket.count += count);
         }
 
-        let groups = self.view_groups(view);
         DumpReport {
             source: dump.source().to_owned(),
             position: dump.position(),
@@ -197,7 +208,7 @@ impl Analysis {
             cut: dump.is_cut(),
             repeat: dump.is_repeat(),
             goroutines: model.total,
-            hidden: model.total - groups.iter().map(|group| group.count).sum::<u64>(),
+            hidden: 0,
             stacks: self.groups().len() as u64,
             longest_wait_minutes: (uptime > 0).then_some(uptime),
             states: states.into_iter().map(|(state, count)| (state.to_owned(), count)).collect(),
@@ -205,7 +216,7 @@ impl Analysis {
             things: self.census.summary(model),
             verdict: self.verdict(),
             findings: self.findings.clone(),
-            groups,
+            groups: Vec::new(),
             tree: if view.tree { self.tree(&view.filter) } else { Vec::new() },
         }
     }

@@ -30,7 +30,7 @@ pub enum Health {
     Suspect,
     /// Nothing was found, but the input could not have shown much.
     Unknown,
-    /// Nothing was found in an input that could have shown it.
+    /// There is no warning or error, in an input that could have shown one.
     Healthy,
 }
 
@@ -39,6 +39,10 @@ impl Verdict {
 
     /// `findings` are ranked. `all_clear` is the headline when there is no alarm and no limit.
     pub(crate) fn new(findings: &[Finding], limits: Vec<String>, all_clear: &str) -> Self {
+        let may_grow = |note: &Finding| {
+            note.kind == FindingKind::Leak
+                && !matches!(note.rule.as_str(), "idle-since-startup" | "outlier")
+        };
         let (health, answer) = match findings.first().filter(|first| first.is_alarm()) {
             Some(first) => {
                 let is_proved = first.severity == Severity::Error;
@@ -54,6 +58,9 @@ impl Verdict {
                     (FindingKind::Pressure, _) => "The process is under heavy pressure.",
                 };
                 (if is_proved { Health::Faulty } else { Health::Suspect }, answer)
+            }
+            None if limits.is_empty() && findings.iter().any(may_grow) => {
+                (Health::Healthy, "No sign of a hang, but a leak is possible.")
             }
             None if limits.is_empty() => (Health::Healthy, all_clear),
             None => (Health::Unknown, "No fault found, but this input cannot rule one out."),

@@ -31,7 +31,8 @@ fn no_control_character_passes() {
     commands.extend(["folded", "dot", "ndjson"].map(|format| vec!["export", "--format", format]));
     for name in ["summarize", "check", "diff", "fleet"] {
         commands.extend(
-            ["text", "json", "markdown"].map(|format| vec![name, "-", &file, "--format", format]),
+            ["text", "json", "markdown", "html"]
+                .map(|format| vec![name, "-", &file, "--format", format]),
         );
     }
     let is_raw = |c: char| (c.is_control() && c != '\n' && c != '\t') || c == '\u{202e}';

@@ -56,8 +56,10 @@ pub fn fleet(report: &FleetReport, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_page(page: &Page<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let mut json = Vec::new();
+    crate::json::write_line(page, &mut json)?;
     // Without a `<`, no text can end the element or open a comment.
-    let data = serde_json::to_string(page)?.replace('<', "\\u003c");
+    let data = String::from_utf8_lossy(json.trim_ascii_end()).replace('<', "\\u003c");
 
     // A dump cannot hold its own hash, and equal reports still give equal files.
     let mut hasher = DefaultHasher::new();

@@ -66,7 +66,13 @@ pub(super) fn report(series: &Series) -> DiffReport {
     report.groups.sort_by_cached_key(|group| series.view.sort.key(&group.group));
     report.hidden =
         last.model.total - report.groups.iter().map(|group| group.group.count).sum::<u64>();
-    report.verdict = Verdict::new(&findings, limits(series, last, &span), ALL_CLEAR);
+    let mut limits = limits(series, last, &span);
+    if findings.iter().all(|finding| !finding.is_alarm())
+        && findings.iter().any(|finding| finding.rule == growth::INFO.name)
+    {
+        limits.insert(0, "Goroutines are growing in a way that load would explain too. See whether they level off.".into());
+    }
+    report.verdict = Verdict::new(&findings, limits, ALL_CLEAR);
     DiffReport { elapsed: span.elapsed, findings, cleared, ..report }
 }
 

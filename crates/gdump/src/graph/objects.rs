@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 use super::{EdgeKind, Graph, Node, ObjectKind, Trouble, WaitObject};
 use crate::analysis::{GroupIndex, Model, Stack};
 use crate::display::short_function;
-use crate::{Address, Frame, WaitClass};
+use crate::{Address, Frame, Origin, WaitClass};
 
 /// Enough of a group's goroutines to learn which objects the group waits on.
 const MAX_SAMPLED: usize = 1024;
@@ -58,7 +58,10 @@ impl<'a> Stack<'a> {
         let wanting = self.wanting_frame();
         let owner = self.function(wanting)?.name.owner();
         let outermost = self.functions().rposition(|function| function.name.owner() == owner)?;
-        self.group.frames.get(outermost).filter(|_| outermost > wanting)
+        // The outer `Once.Do` means nothing to a reader, but its caller does.
+        let own = (outermost..self.frames.len())
+            .find(|&frame| self.origins[frame] != Origin::Standard)?;
+        self.group.frames.get(own).filter(|_| outermost > wanting)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A report of the race detector.
 
 use super::RuleInfo;
-use crate::display::{short_frame, short_function};
+use crate::display::short_frame;
 use crate::names::Name;
 use crate::{Finding, FindingKind, Frame, Race, RaceAccess, Severity};
 
@@ -19,14 +19,9 @@ fmt.Println(total)",
 };
 
 pub(crate) fn finding(race: &Race) -> Finding {
-    let functions: Vec<&str> = race
-        .accesses
-        .iter()
-        .filter_map(|access| telling(&access.frames))
-        .map(Frame::function)
-        .collect();
-    let mut names: Vec<String> =
-        functions.iter().map(|function| short_function(function)).collect();
+    let frames: Vec<&Frame> =
+        race.accesses.iter().filter_map(|access| telling(&access.frames)).collect();
+    let mut names: Vec<String> = frames.iter().map(|frame| short_frame(frame)).collect();
     names.dedup();
     let title = format!(
         "data race {} {}",
@@ -44,7 +39,7 @@ pub(crate) fn finding(race: &Race) -> Finding {
     finding.count = race.count;
 
     let mut subject: Vec<String> =
-        functions.iter().map(|function| Name::new(function).as_str().to_owned()).collect();
+        frames.iter().map(|frame| Name::new(frame.function()).as_str().to_owned()).collect();
     subject.sort();
     finding.about(&subject.join(" "))
 }

@@ -7,7 +7,7 @@ use crate::display::{counted, number};
 use crate::evidence::{Buildup, Cohort, Family, Keeper};
 use crate::{Finding, FindingKind, Severity};
 
-pub(super) const INFO: RuleInfo = RuleInfo {
+pub(crate) const INFO: RuleInfo = RuleInfo {
     name: "growth",
     kind: FindingKind::Leak,
     summary: "Between dumps, the same goroutines stay while more keep coming.",

@@ -93,7 +93,7 @@ fn judge(context: &mut Context<'_>, id: ThingId) -> Option<()> {
             id_range(model, first, last)
         ))
         .with_advice(format!(
-            "Only if a second dump shows more: {}",
+            "Act only if a second dump shows more. {}",
             thing.fix.as_deref().unwrap_or(INFO.fix)
         ));
     finding.count = finding.count * count / cohort.count;

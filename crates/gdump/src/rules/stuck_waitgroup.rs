@@ -52,13 +52,10 @@ pub(super) fn check(context: &mut Context<'_>) {
         let package = waiter.own_function().map(|function| function.name.package());
         let is_alone = package.is_some_and(|package| !live_packages.contains(package));
         let is_awaited = is_shutdown(waiter) || waiter.has_work_in_hand();
-        if has_children
-            || model.dump.is_cut()
-            || !(is_awaited
-                || (is_alone
-                    && !waiter.waits_at_top_level()
-                    && !model.clock.is_since_startup(waiter.longest_wait())))
-        {
+        let is_forsaken_job = is_alone
+            && !waiter.waits_at_top_level()
+            && !model.clock.is_since_startup(waiter.longest_wait());
+        if has_children || model.dump.is_cut() || !(is_awaited || is_forsaken_job) {
             continue;
         }
         let title = format!(

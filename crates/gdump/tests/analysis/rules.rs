@@ -101,7 +101,10 @@ fn a_race_is_an_error_with_both_accesses() {
         .report(gdump::parse_file(path("runtime/go1.26-race.txt")).unwrap(), &View::default());
     let finding = &report.findings[1];
     assert_eq!((finding.rule.as_str(), finding.severity), ("data-race", Severity::Error));
-    assert_eq!(finding.title, "data race between main.main.func1 and main.put");
+    assert_eq!(
+        finding.title,
+        "data race between main.main.func1 (main.go:24) and main.put (main.go:13)"
+    );
     assert_eq!(
         finding.evidence[1],
         "earlier write in main.put (main.go:13) by goroutine 9, started in main.main (main.go:22)"
