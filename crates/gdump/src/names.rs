@@ -1,5 +1,7 @@
 //! Takes Go function names apart.
 
+use std::borrow::Cow;
+
 /// The top-level directories of the standard library.
 const STANDARD_ROOTS: [&str; 44] = [
     "archive",
@@ -62,20 +64,26 @@ pub(crate) struct Name {
 
 impl Name {
     pub fn new(function: &str) -> Self {
-        let function = function
-            .rfind("vendor/")
-            .filter(|&at| at == 0 || function[..at].ends_with('/'))
-            .map_or(function, |at| &function[at + 7..]);
+        let function = without_vendor(function);
         let (package, symbol) = split_package(function);
         let mut text = String::with_capacity(function.len());
         for element in package.split('/').filter(|element| !is_major_version(element)) {
             text.push_str(if text.is_empty() { "" } else { "/" });
-            text.push_str(element.split_once("%2ev").map_or(element, |(name, _)| name));
+            text.push_str(
+                element
+                    .split_once('%')
+                    .filter(|(_, rest)| rest.starts_with("2ev"))
+                    .map_or(element, |(name, _)| name),
+            );
         }
         let package_end = text.len();
 
         let (mut owner_end, mut in_closure) = (package_end, false);
-        let symbol = symbol.replace("[...]", "");
+        let symbol = if symbol.contains('[') {
+            Cow::from(symbol.replace("[...]", ""))
+        } else {
+            symbol.into()
+        };
         for (index, part) in symbol
             .split(['.', '·', '-'])
             .filter(|part| !part.is_empty() && *part != "fm")
@@ -139,6 +147,12 @@ impl Name {
         let last = self.text.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
         words.iter().any(|word| last.contains(word))
     }
+}
+
+fn without_vendor(function: &str) -> &str {
+    // `contains` is far cheaper than a search from the right, and few names are vendored.
+    let inner = function.contains("vendor/").then(|| function.rsplit_once("/vendor/")).flatten();
+    inner.map_or_else(|| function.strip_prefix("vendor/").unwrap_or(function), |(_, name)| name)
 }
 
 /// The package ends at the first dot after the last slash.

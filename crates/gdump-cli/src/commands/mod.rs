@@ -18,7 +18,7 @@ use gdump::{Analyzer, Config, Finding, Severity, View, Warning};
 
 use crate::Outcome;
 use crate::args::{Command, FilterArgs, GroupingArgs, Level, ReadArgs};
-use crate::failure::{Failure, plain};
+use crate::failure::{Failure, plain, say};
 
 const DEFAULT_CONFIG: &str = "gdump.toml";
 
@@ -56,6 +56,10 @@ fn analyzer(args: &ReadArgs) -> Result<Analyzer, Failure> {
     };
     let config: Config =
         read_text(path)?.parse().map_err(|error| Failure::about(path.display(), error))?;
+    if args.config.is_none() {
+        // It can silence findings, so nobody should be left unaware of it.
+        say(&format!("using ./{DEFAULT_CONFIG}"));
+    }
     Ok(Analyzer::new().config(config))
 }
 

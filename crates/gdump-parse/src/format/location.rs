@@ -2,10 +2,9 @@
 
 use memchr::memchr_iter;
 use nom::Parser;
-use nom::branch::alt;
-use nom::bytes::complete::tag;
+use nom::bytes::complete::take;
 use nom::character::complete::{char, space1, u32};
-use nom::combinator::{map, opt, recognize};
+use nom::combinator::{map, opt, verify};
 use nom::multi::many0_count;
 use nom::sequence::preceded;
 
@@ -19,9 +18,11 @@ pub(crate) struct Location<'a> {
 }
 
 /// `:31 +0x25 fp=0x1 sp=0x2 pc=0x3`, giving the line and whether there is an offset.
+#[inline]
 pub(crate) fn line_and_offsets(input: &[u8]) -> Parsed<'_, (u32, bool)> {
     let offset = opt((space1, char('+'), hex_digits));
-    let register = recognize((space1, alt((tag("fp="), tag("sp="), tag("pc="))), hex_digits));
+    let name = verify(take(3usize), |name: &[u8]| matches!(name, b"fp=" | b"sp=" | b"pc="));
+    let register = (space1, name, hex_digits);
     let parts = (preceded(char(':'), u32), offset, many0_count(register));
     map(parts, |(line, offset, _)| (line, offset.is_some())).parse(input)
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr3, memrchr};
+use memchr::{memchr, memchr2, memchr3, memrchr};
 
 use super::anchor;
 use crate::format::location::{is_source_file, line_and_offsets};
@@ -30,6 +30,7 @@ pub(super) fn reflow(text: &[u8], mut emit: impl FnMut(Range<usize>, Option<&[u8
     let (mut at, mut other_start) = (0, 0);
     let mut previous = Kind::Opening;
     let mut other_is_heading = false;
+    let has_only_spaces = memchr2(b'\t', b'\r', text).is_none();
 
     while at < text.len() {
         let rest = &text[at..];
@@ -38,7 +39,9 @@ pub(super) fn reflow(text: &[u8], mut emit: impl FnMut(Range<usize>, Option<&[u8
             at += 1;
             continue;
         }
-        let word = &rest[..memchr3(b' ', b'\t', b'\r', rest).unwrap_or(rest.len())];
+        let end =
+            if has_only_spaces { memchr(b' ', rest) } else { memchr3(b' ', b'\t', b'\r', rest) };
+        let word = &rest[..end.unwrap_or(rest.len())];
         let Some((length, kind)) = line_at(rest, word) else {
             let starts_heading = is_heading(rest);
             if at > other_start && (starts_heading || at - other_start > OTHER_TEXT_BYTES) {

@@ -46,25 +46,34 @@ impl Census {
         parts.map(|(_, part)| part.goroutines).sum()
     }
 
-    /// The things worth naming, those with the most goroutines first. A part that is no more numerous
-    /// than its whole goes without saying.
-    pub fn summary(&self, model: &Model) -> Vec<ThingCount> {
-        let catalog = model.catalog();
-        let is_implied = |thing: ThingId| {
-            catalog
-                .whole_of(thing)
-                .is_some_and(|whole| self.of(thing).objects <= self.of(whole).objects)
+    /// The things that can be counted, those with the most goroutines first.
+    pub fn counts(&self, model: &Model) -> Vec<(ThingId, ThingCount)> {
+        let count = |(thing, population): (ThingId, &Population)| {
+            let name = model.catalog().thing(thing).name.clone();
+            (
+                thing,
+                ThingCount {
+                    name,
+                    count: population.objects,
+                    goroutines: self.goroutines_of(thing, model),
+                },
+            )
         };
-        let listed = self
-            .present()
-            .filter(|(thing, population)| population.objects > 0 && !is_implied(*thing));
-        let count = |(thing, population): (ThingId, &Population)| ThingCount {
-            name: catalog.thing(thing).name.clone(),
-            count: population.objects,
-            goroutines: self.goroutines_of(thing, model),
-        };
-        let mut things: Vec<ThingCount> = listed.map(count).collect();
-        things.sort_by_key(|thing| std::cmp::Reverse(thing.goroutines));
+        let mut things: Vec<_> =
+            self.present().filter(|(_, population)| population.objects > 0).map(count).collect();
+        things.sort_by_key(|(_, thing)| std::cmp::Reverse(thing.goroutines));
         things
+    }
+
+    /// Those worth naming. A part that is no more numerous than its whole goes without saying.
+    pub fn summary(&self, model: &Model) -> Vec<ThingCount> {
+        let is_implied = |id: ThingId, count: u64| {
+            model.catalog().whole_of(id).is_some_and(|whole| count <= self.of(whole).objects)
+        };
+        self.counts(model)
+            .into_iter()
+            .filter(|(id, thing)| !is_implied(*id, thing.count))
+            .map(|(_, thing)| thing)
+            .collect()
     }
 }

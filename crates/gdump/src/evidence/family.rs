@@ -73,7 +73,8 @@ impl<'a> Family<'a> {
                 2 * kin.children >= stack.count
                     && 4 * kin.parents >= size
                     && kin.parents > 1
-                    && (!kin.is_inferred || 4 * kin.parents >= 3 * kin.children)
+                    && (!kin.is_inferred
+                        || 10 * model.stack(kin.group).count.abs_diff(kin.children) <= kin.children)
                     && is_owner(model.stack(kin.group))
             });
             groups.extend(

@@ -21,6 +21,9 @@ pub use self::report::{FleetFinding, FleetGroup, FleetReport, Process, ProgramRe
 use crate::analysis::Program;
 use crate::{Analysis, Finding, Format, SCHEMA_VERSION, Verdict, View};
 
+/// Past this many, notes are no longer read. Every outlier is still marked among the processes.
+const MAX_NOTES: usize = 20;
+
 /// A comparison of processes. Each is reduced to its counts as it is added.
 #[derive(Debug)]
 pub struct Fleet {
@@ -69,8 +72,15 @@ impl Fleet {
             (
                 std::cmp::Reverse(merged.finding.severity),
                 merged.finding.kind,
+                merged.finding.rule != "outlier",
                 std::cmp::Reverse(merged.processes.len()),
             )
+        });
+
+        let mut notes = 0;
+        findings.retain(|merged| {
+            notes += usize::from(!merged.finding.is_alarm());
+            notes <= MAX_NOTES
         });
 
         let plain: Vec<Finding> = findings.iter().map(|merged| merged.finding.clone()).collect();
@@ -80,7 +90,7 @@ impl Fleet {
         let advice =
             if self.profiles > 0 { " Profiles have no waiting times; take debug=2." } else { "" };
         let limit = format!(
-            "{} too young, partial or plain to show every fault.{advice}",
+            "{} too young or incomplete to show every fault.{advice}",
             match self.inconclusive {
                 1 => "1 dump is".to_owned(),
                 count => format!("{count} dumps are"),

@@ -122,7 +122,7 @@ impl Siblings {
             );
             place.group.wait_minutes = (max > 0).then_some(WaitRange { min, max });
         }
-        for thing in analysis.census.summary(model) {
+        for (_, thing) in analysis.census.counts(model) {
             self.things.entry(thing.name).or_default().add(process, thing.count);
         }
 

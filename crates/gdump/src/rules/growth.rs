@@ -39,12 +39,28 @@ pub(crate) fn check<'a>(context: &mut Context<'a>, span: &Span<'_>, tracks: &[Tr
             .and_then(|main| context.graph.main_parent(main.index))
             .is_some_and(|kin| 2 * kin.parents >= track.growth());
         let is_minor = main.is_some_and(|main| {
-            main.facts.thing.is_some_and(|thing| catalog.whole_of(thing).is_some())
+            main.facts.thing.map_or(main.idle, |thing| catalog.whole_of(thing).is_some())
         });
-        (has_own_parent, is_minor, std::cmp::Reverse(track.growth()))
+        (
+            has_own_parent,
+            is_minor,
+            main.is_some_and(|main| main.facts.thing.is_none()),
+            std::cmp::Reverse(track.growth()),
+        )
     });
+    let mut reported: Vec<u64> = Vec::new();
     for track in rising {
-        judge(context, span, track);
+        // A library's nameless helper that grows in step with something reported is part of that.
+        let is_helper = track
+            .cohort
+            .as_ref()
+            .is_some_and(|cohort| cohort.main().idle && cohort.main().facts.thing.is_none());
+        let is_in_step = || {
+            reported.iter().take(8).any(|growth| 10 * growth.abs_diff(track.growth()) <= *growth)
+        };
+        if !(is_helper && is_in_step()) && judge(context, span, track).is_some() {
+            reported.push(track.growth());
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Context, RuleInfo};
 use crate::analysis::Stack;
+use crate::display::short_function;
 use crate::evidence::{Chain, place, waiting, who};
 use crate::{CrashKind, Finding, FindingKind, Severity};
 
@@ -34,7 +35,8 @@ pub(super) fn check(context: &mut Context<'_>) {
     tests.sort_by_key(|test| std::cmp::Reverse(test.longest_wait()));
 
     let running = running_tests(&crash.details);
-    let subject = running.last().cloned().or_else(|| tests.first().map(|test| test.name.clone()));
+    let subject =
+        running.last().cloned().or_else(|| tests.first().and_then(|&test| test_function(test)));
     let message = crash.message.trim_start_matches("panic: ").trim_start_matches("*** ");
     let title = subject
         .as_ref()
@@ -82,6 +84,13 @@ pub(super) fn check(context: &mut Context<'_>) {
 
 fn is_test(stack: Stack<'_>) -> bool {
     stack.has_function("testing.tRunner")
+}
+
+/// The function that the test runner called.
+fn test_function(test: Stack<'_>) -> Option<String> {
+    let runner =
+        test.functions().rposition(|function| function.name.as_str() == "testing.tRunner")?;
+    Some(short_function(test.frames[runner.checked_sub(1)?].function()))
 }
 
 /// The names in lines such as `TestStuck/sub_case (1s)`.
