@@ -16,7 +16,7 @@ use crate::unwrap::Unwrapper;
 use crate::{Contents, Position, ReadError};
 
 /// Threads cost more than they save on an input of fewer blocks.
-const BLOCKS_BEFORE_THREADS: usize = 8;
+const BLOCKS_BEFORE_THREADS: usize = 4;
 const QUEUED_BLOCKS_PER_WORKER: usize = 3;
 
 /// A block, scanned.

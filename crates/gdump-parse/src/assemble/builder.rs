@@ -171,6 +171,10 @@ impl Builder {
 
         let table = &mut self.dump.table;
         let number = table.rows.len() as u32;
+        if table.rows.len() == table.rows.capacity() && table.rows.len() >= 1 << 14 {
+            // Pages that are never touched cost nothing, and each move leaves a copy behind.
+            let _ = table.rows.try_reserve(3 * table.rows.len());
+        }
         table.rows.push(row);
         let earlier = &mut self.rows_per_trace[row.trace as usize];
         *earlier = earlier.saturating_add(1);

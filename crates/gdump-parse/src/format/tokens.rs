@@ -19,7 +19,8 @@ pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
 
-fn hex_value(digits: &[u8]) -> u64 {
+#[inline]
+pub(crate) fn hex_value(digits: &[u8]) -> u64 {
     // The low four bits of an ASCII digit are its value; those of a letter are 9 short.
     digits.iter().fold(0, |sum, digit| sum << 4 | u64::from((digit & 0xf) + 9 * (digit >> 6)))
 }

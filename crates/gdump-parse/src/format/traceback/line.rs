@@ -9,7 +9,7 @@ use nom::combinator::{all_consuming, map, not, opt, value};
 use nom::sequence::{delimited, preceded, terminated};
 
 use crate::format::location::{Location, location};
-use crate::format::tokens::{Parsed, byte_set, hex};
+use crate::format::tokens::{Parsed, byte_set, hex_digits, hex_value};
 
 /// The name that Go gives a C function with no symbol.
 pub(crate) const UNNAMED_FOREIGN: &str = "non-Go function";
@@ -115,7 +115,8 @@ pub(crate) fn argument_text(input: &[u8]) -> Parsed<'_, &[u8]> {
 pub(crate) fn pointer(input: &[u8]) -> Option<u64> {
     /// Nothing is mapped this low, so smaller values are numbers.
     const LOWEST_ADDRESS: u64 = 0x1_0000;
-    let (_, value) = terminated(hex, not(char('?'))).parse(input).ok()?;
+    let (_, digits) = terminated(hex_digits, not(char('?'))).parse(input).ok()?;
+    let value = hex_value(digits);
     (value >= LOWEST_ADDRESS).then_some(value)
 }
 
