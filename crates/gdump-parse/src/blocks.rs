@@ -9,7 +9,6 @@ use std::io::{self, Read};
 
 use memchr::{memrchr, memrchr_iter};
 
-use crate::assemble::Ending;
 use crate::decode::is_too_large;
 use crate::format::cursor::Spot;
 use crate::format::traceback::header;
@@ -67,6 +66,15 @@ impl From<CleanText> for Block {
             provenance: Provenance::Unwrapped(clean.stream, clean.origins),
         }
     }
+}
+
+/// How an input ended.
+#[derive(Debug)]
+pub(crate) struct Ending {
+    pub position: Position,
+    pub failure: Option<io::Error>,
+    /// Lines of stacks that the unwrapper could give to no stream.
+    pub lost_lines: Option<(Position, u64)>,
 }
 
 pub(crate) struct Blocks<'a> {

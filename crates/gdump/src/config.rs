@@ -1,6 +1,5 @@
 //! `gdump.toml`: catalog entries, findings to ignore, and thresholds.
 
-use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
@@ -88,17 +87,15 @@ pub(crate) struct Ignore {
 /// A `gdump.toml`, or a file of the built-in catalog.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
-    version: Option<Spanned<u32>>,
+pub(crate) struct File {
+    pub version: Option<Spanned<u32>>,
     libraries: Vec<String>,
     plumbing: Vec<String>,
     thing: Vec<Thing>,
     goroutine: Vec<Spanned<Entry>>,
-    ignore: Vec<Spanned<Ignore>>,
-    thresholds: Thresholds,
+    pub ignore: Vec<Spanned<Ignore>>,
+    pub thresholds: Thresholds,
 }
-
-const FORMAT_VERSION: u32 = 1;
 
 static BUILT_IN: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
     let mut catalog = Catalog::default();
@@ -109,13 +106,13 @@ static BUILT_IN: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
     Arc::new(catalog)
 });
 
-fn invalid(text: &str, offset: usize, message: impl Into<String>) -> ConfigError {
+pub(crate) fn invalid(text: &str, offset: usize, message: impl Into<String>) -> ConfigError {
     let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
     ConfigError::Invalid { line, message: message.into() }
 }
 
 impl File {
-    fn add_to(&mut self, catalog: &mut Catalog, text: &str) -> Result<(), ConfigError> {
+    pub fn add_to(&mut self, catalog: &mut Catalog, text: &str) -> Result<(), ConfigError> {
         catalog.add_libraries(self.libraries.drain(..));
         catalog.add_plumbing(&self.plumbing);
         let located =
@@ -132,54 +129,5 @@ impl Default for Config {
             ignores: Arc::default(),
             thresholds: Thresholds::default(),
         }
-    }
-}
-
-impl FromStr for Config {
-    type Err = ConfigError;
-
-    fn from_str(text: &str) -> Result<Self, ConfigError> {
-        let mut file: File = toml::from_str(text).map_err(|error| {
-            invalid(text, error.span().map_or(0, |span| span.start), error.message())
-        })?;
-        if let Some(version) =
-            file.version.as_ref().filter(|version| *version.get_ref() != FORMAT_VERSION)
-        {
-            return Err(invalid(
-                text,
-                version.span().start,
-                format!("this gdump reads version {FORMAT_VERSION} only"),
-            ));
-        }
-        for ignore in &file.ignore {
-            let Ignore { rule, function, fingerprint, .. } = ignore.get_ref();
-            if rule.is_none() && function.is_none() && fingerprint.is_none() {
-                return Err(invalid(
-                    text,
-                    ignore.span().start,
-                    "an ignore needs a rule, a function or a fingerprint",
-                ));
-            }
-            // A rule of one's own has a slash in its name, so a typo in a built-in one is caught.
-            let is_known =
-                |name: &str| name.contains('/') || crate::rules().any(|rule| rule.name == name);
-            if let Some(rule) = rule.as_ref().filter(|rule| !is_known(rule.get_ref())) {
-                return Err(invalid(
-                    text,
-                    rule.span().start,
-                    format!("there is no rule `{}`", rule.get_ref()),
-                ));
-            }
-        }
-        let mut catalog = Catalog::clone(&BUILT_IN);
-        catalog.start_user_entries();
-        file.add_to(&mut catalog, text)?;
-        let ignores = file.ignore.into_iter().map(Spanned::into_inner).collect();
-        let stuck_minutes = file.thresholds.stuck_minutes.max(1);
-        Ok(Self {
-            catalog: Arc::new(catalog),
-            ignores,
-            thresholds: Thresholds { stuck_minutes, ..file.thresholds },
-        })
     }
 }

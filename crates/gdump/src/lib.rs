@@ -47,13 +47,16 @@ mod analyzer;
 mod catalog;
 pub mod compare;
 mod config;
+mod config_file;
 pub mod display;
 mod evidence;
 mod finding;
 pub mod fleet;
 pub mod graph;
 mod group;
+mod model;
 mod names;
+mod reference;
 mod report;
 mod rules;
 #[cfg(feature = "unstable-stages")]
@@ -72,7 +75,8 @@ pub use gdump_parse::{
     Timestamp, Trace, WaitClass, Warning, WarningKind, parse, parse_file,
 };
 pub use group::{Group, Origin, WaitRange};
+pub use reference::rules;
 pub use report::{Comparison, DumpReport, Report, SCHEMA_VERSION, ThingCount, WaitBucket};
-pub use rules::{RuleInfo, rules};
+pub use rules::RuleInfo;
 pub use verdict::{Health, Verdict};
 pub use view::{Filter, GroupBy, Sort, TreeNode, View};

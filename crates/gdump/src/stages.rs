@@ -1,7 +1,7 @@
 //! The stages of an analysis one by one, so that each can be timed. Each gives the size of its result.
 
-use crate::analysis::Model;
 use crate::graph::Graph;
+use crate::model::Model;
 use crate::rules::{Context, check_all};
 use crate::{Analysis, Config, Dump};
 

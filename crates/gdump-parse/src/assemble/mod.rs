@@ -13,7 +13,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use self::stream::Stream;
-use crate::blocks::Provenance;
+use crate::blocks::{Ending, Provenance};
 use crate::format::batch::{Batch, Event};
 use crate::format::profile_proto::Decoded;
 use crate::model::{Contents, Dump, Format, Position, Producer, Race, Warning, WarningKind};
@@ -23,15 +23,6 @@ use tally::Tally;
 
 /// pprof stops a `debug=2` dump at exactly this size, with no marker.
 const PPROF_BUFFER_BYTES: u64 = 64 << 20;
-
-/// How an input ended.
-#[derive(Debug)]
-pub(crate) struct Ending {
-    pub position: Position,
-    pub failure: Option<std::io::Error>,
-    /// Lines of stacks that the unwrapper could give to no stream.
-    pub lost_lines: Option<(Position, u64)>,
-}
 
 /// What the streams of an input produce together.
 #[derive(Debug)]

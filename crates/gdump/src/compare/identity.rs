@@ -1,6 +1,6 @@
 //! Tells whether two dumps are of one process, and which came first.
 
-use crate::analysis::{Model, Program, STAMP_ERROR_MINUTES};
+use crate::model::{Model, Program, STAMP_ERROR_MINUTES};
 use crate::{Analysis, Goroutine, Producer, WaitClass};
 
 /// How many of a dump's goroutines are looked up in the other.

@@ -1,8 +1,8 @@
 //! Merges what the last dump shows with what the series adds.
 
-use super::{DiffReport, Series, Span, Track};
+use super::{DiffReport, Series, Span, Track, growth, still_stuck};
 use crate::analyzer::{complete, is_ignored};
-use crate::rules::{Context, growth, still_stuck};
+use crate::rules::Context;
 use crate::{Analysis, Finding, FindingKind, SCHEMA_VERSION, Severity, Verdict};
 
 const MAX_NOTES: usize = 6;

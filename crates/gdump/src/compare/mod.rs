@@ -14,17 +14,21 @@
 //! # Ok::<(), gdump::ReadError>(())
 //! ```
 
+mod growth;
 mod identity;
 mod judge;
 mod report;
 mod series;
+mod still_stuck;
 mod tracks;
 
 pub(crate) use self::identity::are_of_one_process;
 pub use self::report::{DiffGroup, DiffReport, Elapsed, Sample, Trend};
 pub use self::series::Series;
-pub(crate) use self::tracks::{Span, Track};
+use self::tracks::{Span, Track};
 use crate::{Analysis, Analyzer, Dump, View};
+
+pub(crate) const RULES: [&crate::RuleInfo; 2] = [&growth::INFO, &still_stuck::INFO];
 
 /// Compares dumps that are meant to be of one process, in time order.
 ///

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::identity::{self, Relation};
 use super::{DiffReport, Sample, judge};
-use crate::analysis::Likeness;
+use crate::model::Likeness;
 use crate::{Analysis, Finding, GoroutineId, Group, View};
 
 /// Notices past this many replace the oldest.

@@ -7,9 +7,9 @@ use petgraph::unionfind::UnionFind;
 
 use super::series::{History, Place, Series};
 use super::{DiffGroup, Elapsed, Trend};
-use crate::analysis::{Likeness, Stack, short_ids};
 use crate::display::number;
 use crate::evidence::Cohort;
+use crate::model::{Likeness, Stack, short_ids};
 use crate::{Analysis, Format, Group, WaitRange};
 
 /// Judging by a few samples spread over the run keeps the noise of a short interval out.

@@ -46,7 +46,7 @@ impl Buildup {
     pub fn since(cohort: &Cohort<'_>, last_early_id: u64) -> Self {
         let model = cohort.model();
         let clock = model.clock;
-        let late_rows = |stack: &crate::analysis::Stack<'_>| {
+        let late_rows = |stack: &crate::model::Stack<'_>| {
             let startup = stack.goroutine_ids.partition_point(|id| id.get() <= last_early_id);
             &model.grouping.rows(stack.index)[startup..stack.goroutine_ids.len()]
         };
@@ -126,7 +126,7 @@ impl Buildup {
         let model = cohort.model();
         let oldest = cohort
             .longest_wait()
-            .min(self.oldest.saturating_add(crate::analysis::STAMP_ERROR_MINUTES));
+            .min(self.oldest.saturating_add(crate::model::STAMP_ERROR_MINUTES));
         oldest >= model.thresholds().leak_minutes
             && (oldest >= model.clock.uptime / 2 || oldest >= LONGER_THAN_TIMEOUTS_MINUTES)
     }

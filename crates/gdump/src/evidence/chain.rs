@@ -7,9 +7,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 
 use super::{place, waiting, who};
-use crate::analysis::{GroupIndex, Stack};
 use crate::display::{agree, counted, duration};
 use crate::graph::{Blocker, Graph, Object, ObjectKind, Trouble};
+use crate::model::{GroupIndex, Stack};
 use crate::{Analysis, Finding, FindingKind, Severity, Step};
 
 /// A longer chain is followed to its end, but its middle is not shown.

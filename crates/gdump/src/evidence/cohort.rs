@@ -3,8 +3,8 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use crate::analysis::{FunctionId, Model, Stack};
 use crate::catalog::{Pattern, Role, ThingId};
+use crate::model::{FunctionId, Model, Stack};
 use crate::{Analysis, Frame};
 
 /// Groups whose goroutines all have the same origin and purpose, wherever each happens to wait.

@@ -5,10 +5,10 @@ use indexmap::IndexSet;
 
 use super::neighbours::{self, is_peers};
 use super::{Buildup, Cohort, handlers_without_client};
-use crate::analysis::{GroupIndex, Stack};
 use crate::catalog::{Role, ThingId};
 use crate::display::{agree, short_frame};
 use crate::graph::Graph;
+use crate::model::{GroupIndex, Stack};
 use crate::{Analysis, Finding, Frame, WaitClass};
 
 /// One object has no more kinds of goroutine than this.

@@ -1,8 +1,8 @@
 //! What the goroutines of net/http say about each other.
 
-use crate::analysis::Stack;
 use crate::catalog::Role;
 use crate::graph::Graph;
+use crate::model::Stack;
 
 /// How many of a group of HTTP/1 handlers have lost their client.
 ///

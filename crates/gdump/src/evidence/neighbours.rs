@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Buildup, Cohort};
-use crate::analysis::{GroupIndex, Model, Stack};
+use crate::model::{GroupIndex, Model, Stack};
 use crate::{Goroutine, GoroutineId};
 
 /// Each processor hands out ids from a batch of this many.

@@ -1,7 +1,7 @@
 //! The phrases with which findings speak of goroutines.
 
-use crate::analysis::{Model, Stack};
 use crate::display::{counted, duration, number, short_frame};
+use crate::model::{Model, Stack};
 
 /// `goroutine 335`, or `143 goroutines`.
 pub(crate) fn who(stack: Stack<'_>) -> String {

@@ -12,14 +12,17 @@
 //! # Ok::<(), gdump::ReadError>(())
 //! ```
 
+mod outlier;
 mod program;
 mod report;
 
 use self::program::Siblings;
-pub(crate) use self::program::{Counted, Difference};
+
 pub use self::report::{FleetFinding, FleetGroup, FleetReport, Process, ProgramReport};
-use crate::analysis::Program;
+use crate::model::Program;
 use crate::{Analysis, Finding, Format, SCHEMA_VERSION, Verdict, View};
+
+pub(crate) const RULES: [&crate::RuleInfo; 1] = [&outlier::INFO];
 
 /// Past this many, notes are no longer read. Every outlier is still marked among the processes.
 const MAX_NOTES: usize = 20;
@@ -72,7 +75,7 @@ impl Fleet {
             (
                 std::cmp::Reverse(merged.finding.severity),
                 merged.finding.kind,
-                merged.finding.rule != "outlier",
+                merged.finding.rule != outlier::INFO.name,
                 std::cmp::Reverse(merged.processes.len()),
             )
         });

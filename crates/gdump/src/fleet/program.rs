@@ -6,9 +6,9 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::outlier::{self, Counted, Difference};
 use super::{FleetFinding, FleetGroup, Process, ProgramReport};
-use crate::analysis::{Likeness, Program};
-use crate::rules::outlier;
+use crate::model::{Likeness, Program};
 use crate::{Analysis, Config, Filter, Finding, Group, Origin, Sort, WaitRange};
 
 /// One count in each process. Processes that have none are left out.
@@ -40,20 +40,6 @@ struct Place {
     /// Its count is of the goroutines that pass the filter.
     group: Group,
     spread: Spread,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Counted<'a> {
-    Thing(&'a str),
-    Place(&'a Group),
-}
-
-/// How far one process is from its siblings in one respect.
-#[derive(Debug)]
-pub(crate) struct Difference<'a> {
-    pub what: Counted<'a>,
-    pub count: u64,
-    pub median: u64,
 }
 
 #[derive(Debug)]

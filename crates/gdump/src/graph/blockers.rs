@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::candidates::{Candidates, Scene, Ties};
 use super::{Blocker, EdgeKind, Graph, Object, ObjectKind, Trouble, holders};
 use crate::WaitClass;
-use crate::analysis::{GroupIndex, Model, STAMP_ERROR_MINUTES, Stack};
 use crate::catalog::Role;
+use crate::model::{GroupIndex, Model, STAMP_ERROR_MINUTES, Stack};
 
 const MAX_BLOCKERS: usize = 3;
 /// How many of an object's groups are asked for their children.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::{Graph, Object, ObjectKind};
-use crate::analysis::{FunctionId, GroupIndex, Model, STAMP_ERROR_MINUTES, Stack};
+use crate::model::{FunctionId, GroupIndex, Model, STAMP_ERROR_MINUTES, Stack};
 use crate::{Origin, WaitClass};
 
 /// Candidates weighed for all objects together, which keeps the search linear.

@@ -7,7 +7,7 @@ use petgraph::graph::DiGraph;
 use super::candidates::{Candidates, Scene, Ties};
 use super::{Blocker, Graph, ObjectKind};
 use crate::WaitClass;
-use crate::analysis::Stack;
+use crate::model::Stack;
 
 /// The waiters of one group that are checked for taking each other's locks.
 const MAX_IN_CYCLE: usize = 256;

@@ -8,7 +8,7 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 use super::{Edge, EdgeKind, Graph, Node};
-use crate::analysis::{GroupIndex, Model, Stack};
+use crate::model::{GroupIndex, Model, Stack};
 use crate::{Frame, WaitClass};
 
 /// How many stacks that run a creator's function are considered as the parent.

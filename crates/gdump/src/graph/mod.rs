@@ -28,7 +28,7 @@ use petgraph::visit::EdgeRef;
 pub(crate) use self::blockers::is_shutdown;
 pub(crate) use self::objects::{Blocker, Object};
 pub(crate) use self::trouble::Trouble;
-use crate::analysis::{GroupIndex, Model, Stack};
+use crate::model::{GroupIndex, Model, Stack};
 use crate::{Address, Frame};
 
 /// The graph of one dump.

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
 use super::{EdgeKind, Graph, Node, ObjectKind, Trouble, WaitObject};
-use crate::analysis::{GroupIndex, Model, Stack};
 use crate::display::short_function;
+use crate::model::{GroupIndex, Model, Stack};
 use crate::{Address, Frame, Origin, WaitClass};
 
 /// Enough of a group's goroutines to learn which objects the group waits on.

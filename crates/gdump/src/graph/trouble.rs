@@ -1,8 +1,8 @@
 //! The waits that are not meant to last.
 
 use super::Graph;
-use crate::analysis::Stack;
 use crate::catalog::{EntryId, Role};
+use crate::model::Stack;
 use crate::{Origin, WaitClass};
 
 /// A wait that is evidence by itself once it has gone on for minutes.

@@ -1,10 +1,10 @@
 //! Goroutines from one go statement pile up, and none of them wakes.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::catalog::Role;
 use crate::display::{counted, duration};
 use crate::evidence::{Buildup, Cohort, Family, Keeper};
+use crate::model::Stack;
 use crate::{Finding, FindingKind, Severity, WaitClass};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -26,11 +26,8 @@ func (ix *Index) Query(q string) {
 };
 
 pub(super) fn check(context: &mut Context<'_>) {
-    let least = context
-        .model
-        .thresholds()
-        .leak_minutes
-        .saturating_sub(crate::analysis::STAMP_ERROR_MINUTES);
+    let least =
+        context.model.thresholds().leak_minutes.saturating_sub(crate::model::STAMP_ERROR_MINUTES);
     let is_unknown = |stack: Stack<'_>| {
         !stack.idle && (stack.facts.thing.is_none() || stack.has_role(Role::Request))
     };

@@ -46,7 +46,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         }
         None => finding = finding.with_roots(asleep.first().map(|stack| stack.group)),
     }
-    let describe = |stack: &crate::analysis::Stack<'_>| {
+    let describe = |stack: &crate::model::Stack<'_>| {
         format!("{} in {}, {}", who(*stack), place(*stack), waiting(*stack))
     };
     finding.evidence.extend(asleep.iter().take(MAX_DESCRIBED).map(describe));

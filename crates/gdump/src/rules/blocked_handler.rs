@@ -1,10 +1,10 @@
 //! An informer's event handler has not returned for minutes.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::catalog::Role;
 use crate::display::{agree, counted};
 use crate::evidence::{Chain, waiting};
+use crate::model::Stack;
 use crate::{FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

@@ -1,10 +1,10 @@
 //! Goroutines wait for an informer cache that does not sync.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::catalog::Role;
 use crate::display::{agree, counted, duration};
 use crate::evidence::{Cohort, place};
+use crate::model::Stack;
 use crate::{Finding, FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

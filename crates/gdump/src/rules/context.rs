@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::analysis::{Model, Stack};
 use crate::evidence::{Chain, Cohort};
 use crate::graph::Graph;
+use crate::model::{Model, Stack};
 use crate::{Analysis, Finding};
 
 pub(crate) struct Context<'a> {

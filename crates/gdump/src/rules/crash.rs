@@ -1,9 +1,9 @@
 //! A panic, a fatal error or a fatal signal.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::display::short_frame;
 use crate::evidence::who;
+use crate::model::Stack;
 use crate::{CrashKind, Finding, FindingKind, Frame, Origin, Severity, WaitClass};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

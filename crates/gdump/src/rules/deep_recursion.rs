@@ -1,9 +1,9 @@
 //! A stack is thousands of frames deep.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::display::number;
 use crate::evidence::who;
+use crate::model::Stack;
 use crate::{Finding, FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

@@ -1,7 +1,7 @@
 //! Goroutines each hold a lock that another one wants.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
+use crate::model::Stack;
 use crate::{FindingKind, Severity, WaitClass};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

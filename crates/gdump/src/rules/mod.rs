@@ -13,7 +13,6 @@ mod context;
 mod crash;
 mod data_race;
 mod deep_recursion;
-pub(crate) mod growth;
 mod idle_since_startup;
 mod lock_convoy;
 mod lock_cycle;
@@ -22,13 +21,11 @@ mod nil_channel;
 mod no_free_worker;
 mod object_leak;
 mod out_of_ratio;
-pub(crate) mod outlier;
 mod pool_exhausted;
 mod recursive_read_lock;
 mod relock;
 mod reported_leak;
 mod run_queue;
-pub(crate) mod still_stuck;
 mod stuck_waitgroup;
 mod test_timeout;
 mod ticker_leak;
@@ -93,13 +90,9 @@ const CHECKS: [(&RuleInfo, Check); 28] = [
     (&deep_recursion::INFO, deep_recursion::check),
 ];
 
-/// The rules that look at something other than one dump.
-const OTHERS: [&RuleInfo; 4] =
-    [&data_race::INFO, &growth::INFO, &still_stuck::INFO, &outlier::INFO];
-
-/// The built-in rules.
-pub fn rules() -> impl Iterator<Item = &'static RuleInfo> {
-    CHECKS.iter().map(|(info, _)| *info).chain(OTHERS)
+/// The rules that need no comparison.
+pub(crate) fn infos() -> impl Iterator<Item = &'static RuleInfo> {
+    CHECKS.iter().map(|(info, _)| *info).chain([&data_race::INFO])
 }
 
 pub(crate) fn check_all(mut context: Context<'_>) -> Vec<Finding> {

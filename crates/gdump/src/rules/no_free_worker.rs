@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::catalog::Role;
 use crate::display::{counted, number};
 use crate::evidence::{Chain, waiting};
+use crate::model::Stack;
 use crate::{FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

@@ -1,10 +1,10 @@
 //! Goroutines that come in pairs, with far more of one kind than of the other.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::catalog::ThingId;
 use crate::display::{counted, number};
 use crate::evidence::{Buildup, Cohort, Family, widowed};
+use crate::model::Stack;
 use crate::{Finding, FindingKind, Severity, WaitClass};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::display::{agree, counted};
 use crate::evidence::{place, waiting, who};
+use crate::model::Stack;
 use crate::{Finding, FindingKind, Producer, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

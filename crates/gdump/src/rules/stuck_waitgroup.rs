@@ -1,10 +1,10 @@
 //! A WaitGroup waits for a goroutine that is stuck, or for a Done that never came.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::catalog::Role;
 use crate::evidence::{Chain, waiting, who};
 use crate::graph::{ObjectKind, is_shutdown};
+use crate::model::Stack;
 use crate::{FindingKind, Severity, WaitClass};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

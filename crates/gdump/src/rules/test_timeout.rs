@@ -1,9 +1,9 @@
 //! A test that ran until `go test` gave up on it.
 
 use super::{Context, RuleInfo};
-use crate::analysis::Stack;
 use crate::display::short_function;
 use crate::evidence::{Chain, place, waiting, who};
+use crate::model::Stack;
 use crate::{CrashKind, Finding, FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {

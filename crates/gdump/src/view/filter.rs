@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::analysis::Stack;
+use crate::model::Stack;
 use crate::names::occurs;
 use crate::{Analysis, Finding, Frame, Goroutine, GoroutineId, Group};
 

@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Filter, GroupBy, View};
-use crate::analysis::{GroupIndex, Stack, Tally, count_labels, short_ids};
 use crate::display::{short_frame, short_function};
+use crate::model::{GroupIndex, Stack, Tally, count_labels, short_ids};
 use crate::{Analysis, Goroutine, Group};
 
 /// The goroutines of one group of the view.

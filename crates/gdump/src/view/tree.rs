@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Filter;
-use crate::analysis::{GroupIndex, Stack};
 use crate::display::short_function;
+use crate::model::{GroupIndex, Stack};
 use crate::{Analysis, Frame, Goroutine, GoroutineId, WaitRange};
 
 /// One line of a creation tree or of an ancestry. A tree is a list of these, parents first.

@@ -1,26 +1,11 @@
 //! One dump, grouped, linked and judged.
 
-mod census;
-mod clock;
-mod facts;
-mod functions;
-mod grouping;
-mod ids;
-mod likeness;
-mod limits;
-mod model;
-
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-pub(crate) use self::census::Census;
-pub(crate) use self::clock::STAMP_ERROR_MINUTES;
-pub(crate) use self::functions::{Function, FunctionId};
-pub(crate) use self::grouping::{GroupIndex, Tally, count_labels, short_ids};
-pub(crate) use self::likeness::{Likeness, Program};
-pub(crate) use self::model::{Model, Stack};
 use crate::graph::Graph;
+use crate::model::{Census, GroupIndex, Model, Stack, limits};
 use crate::{Config, Dump, Finding, Goroutine, GoroutineId, Group, Verdict};
 
 /// A dump with its groups, its graph and its findings.

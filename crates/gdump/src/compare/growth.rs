@@ -1,13 +1,13 @@
 //! Between dumps, the same goroutines stay while more keep coming.
 
-use super::{Context, RuleInfo};
+use super::{Span, Track};
 use crate::catalog::Role;
-use crate::compare::{Span, Track};
 use crate::display::{counted, number};
 use crate::evidence::{Buildup, Cohort, Family, Keeper};
+use crate::rules::{Context, RuleInfo};
 use crate::{Finding, FindingKind, Severity};
 
-pub(crate) const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "growth",
     kind: FindingKind::Leak,
     summary: "Between dumps, the same goroutines stay while more keep coming.",
@@ -25,7 +25,7 @@ func login(w http.ResponseWriter, r *http.Request) {
         runs.",
 };
 
-pub(crate) fn check<'a>(context: &mut Context<'a>, span: &Span<'_>, tracks: &[Track<'a>]) {
+pub(super) fn check<'a>(context: &mut Context<'a>, span: &Span<'_>, tracks: &[Track<'a>]) {
     let least = context.model.thresholds().leak_count;
     let mut rising: Vec<&Track<'a>> = tracks
         .iter()

@@ -4,7 +4,7 @@ use super::Model;
 use crate::display::duration;
 use crate::{CrashKind, Format, Producer};
 
-pub(super) fn of(model: &Model) -> Vec<String> {
+pub(crate) fn of(model: &Model) -> Vec<String> {
     let dump = &model.dump;
     let is_crash = dump.crash().is_some_and(|crash| crash.kind != CrashKind::Quit);
     let uptime = model.clock.uptime;

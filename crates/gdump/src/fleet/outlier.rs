@@ -1,9 +1,9 @@
 //! One process has far more of something than its siblings.
 
-use super::RuleInfo;
+use super::Process;
+use crate::RuleInfo;
 use crate::display::{counted, number};
-use crate::fleet::{Counted, Difference, Process};
-use crate::{Finding, FindingKind, Severity};
+use crate::{Finding, FindingKind, Group, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
     name: "outlier",
@@ -19,14 +19,28 @@ pub(super) const INFO: RuleInfo = RuleInfo {
 };
 
 /// Of two processes, neither is the odd one.
-pub(crate) const FEWEST_SIBLINGS: usize = 3;
+pub(super) const FEWEST_SIBLINGS: usize = 3;
 const MAX_DESCRIBED: usize = 4;
 
-pub(crate) fn stands_out(count: u64, median: u64) -> bool {
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Counted<'a> {
+    Thing(&'a str),
+    Place(&'a Group),
+}
+
+/// How far one process is from its siblings in one respect.
+#[derive(Debug)]
+pub(super) struct Difference<'a> {
+    pub what: Counted<'a>,
+    pub count: u64,
+    pub median: u64,
+}
+
+pub(super) fn stands_out(count: u64, median: u64) -> bool {
     count >= 3 * median && count >= median + 20
 }
 
-pub(crate) fn finding(
+pub(super) fn finding(
     process: &Process,
     typical: u64,
     mut differences: Vec<Difference<'_>>,

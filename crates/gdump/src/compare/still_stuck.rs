@@ -1,8 +1,8 @@
 //! The same goroutines are at the same lock, send or call in every dump.
 
-use super::{Context, RuleInfo};
-use crate::compare::Span;
+use super::Span;
 use crate::display::{agree, counted};
+use crate::rules::{Context, RuleInfo};
 use crate::{FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -23,7 +23,7 @@ const FEWEST_UNMOVED: u64 = 5;
 /// An innocent wait has been seen to show 1 minute, but not 2 while staying put.
 const GROWN_MINUTES: u32 = 2;
 
-pub(crate) fn check(context: &mut Context<'_>, span: &Span<'_>) {
+pub(super) fn check(context: &mut Context<'_>, span: &Span<'_>) {
     let (graph, model) = (context.graph, context.model);
     // Where the runtime stamps waits, one with no stamp after minutes has been running in between.
     let would_show_minutes = model.clock.uptime > 0
