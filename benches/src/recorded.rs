@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::fmt::Write as _;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io;
+use std::path::Path;
 
 use crate::Shape;
 
-const CONTROLLER_MANAGER: &[u8] =
-    include_bytes!("../../testdata/servers/kube-controller-manager-healthy.2.2026s.txt.gz");
-const LEAKING_OPERATOR: &[u8] = include_bytes!("../../testdata/servers/operator-1.3.1020s.txt.gz");
+const RECORDINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/servers");
+const CONTROLLER_MANAGER: &str = "kube-controller-manager-healthy.2.2026s.txt.gz";
+const LEAKING_OPERATOR: &str = "operator-1.3.1020s.txt.gz";
 const PARENT: &str = " in goroutine ";
 /// A heap address has at least this many digits, of which the last eight are replaced.
 const HEAP_DIGITS: usize = 10;
@@ -75,13 +77,9 @@ pub(crate) fn generate(
     seed: u64,
     write_block: &mut dyn FnMut(&str) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut dump = String::new();
-    flate2::read::GzDecoder::new(if shape == Shape::Parents {
-        LEAKING_OPERATOR
-    } else {
-        CONTROLLER_MANAGER
-    })
-    .read_to_string(&mut dump)?;
+    let name = if shape == Shape::Parents { LEAKING_OPERATOR } else { CONTROLLER_MANAGER };
+    let recording = File::open(Path::new(RECORDINGS).join(name))?;
+    let dump = io::read_to_string(flate2::read::GzDecoder::new(recording))?;
     let templates: Vec<Template> =
         dump.trim_end().split("\n\n").filter_map(Template::new).collect();
 
