@@ -62,11 +62,7 @@ impl Analysis {
 
     /// Whether anything is wrong, and what the dump could not show.
     pub fn verdict(&self) -> Verdict {
-        self.verdict_on(&self.findings)
-    }
-
-    pub(crate) fn verdict_on(&self, findings: &[Finding]) -> Verdict {
-        Verdict::new(findings, limits::of(&self.model), Verdict::ALL_CLEAR)
+        Verdict::new(&self.findings, limits::of(&self.model), Verdict::ALL_CLEAR)
     }
 
     /// The goroutine with this id.

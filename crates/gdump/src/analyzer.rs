@@ -7,7 +7,7 @@ use crate::catalog::Pattern;
 use crate::config::Ignore;
 use crate::names::Name;
 use crate::rules::{self, Context};
-use crate::{Analysis, Config, Dump, Finding, FindingKind, Race, Severity};
+use crate::{Analysis, Config, Dump, Finding, FindingKind, Race};
 
 /// Past this many, notes are no longer read.
 const MAX_NOTES: usize = 6;
@@ -63,7 +63,7 @@ impl Analyzer {
         let mut analysis = Analysis::new(dump, self.config.clone());
         let mut findings = self.accept(&analysis, rules::check_all(Context::new(&analysis)));
         Finding::rank(&mut findings);
-        let first_note = findings.partition_point(|finding| finding.severity > Severity::Note);
+        let first_note = findings.partition_point(Finding::is_alarm);
         findings.truncate(first_note + MAX_NOTES);
         analysis.findings = findings;
 

@@ -365,7 +365,7 @@ impl<'a> GroupData<'a> {
             id: &group.id,
             name: &group.name,
             count: group.count,
-            state: group.state.as_deref().unwrap_or("unknown"),
+            state: crate::phrases::state(group),
             class: group.class,
             frames: symbols.stack(&group.frames),
             origins: group.origins.iter().map(letter).collect(),

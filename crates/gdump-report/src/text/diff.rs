@@ -64,9 +64,7 @@ pub fn diff(report: &DiffReport, style: &Style, out: &mut dyn Write) -> io::Resu
 fn changes(page: &mut Page<'_>, report: &DiffReport, groups: &[&DiffGroup]) {
     let row = |changed: &&DiffGroup| {
         let group = &changed.group;
-        let alarm = report.findings.iter().take(8).find(|finding| {
-            finding.severity > Severity::Note && finding.groups.contains(&group.id)
-        });
+
         let cells = vec![
             phrases::trend(changed).into(),
             format!("{:+}", changed.change()),
@@ -79,7 +77,7 @@ fn changes(page: &mut Page<'_>, report: &DiffReport, groups: &[&DiffGroup]) {
             group.name.clone(),
             phrases::state(group).into(),
         ];
-        (alarm.map_or(PLAIN, |finding| ink_of(finding.severity)), cells)
+        (findings::ink_of_group(&report.findings, &group.id), cells)
     };
     let columns = [
         ("", Fit::Detail),

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anstyle::Style as Ink;
 use gdump::display::counted;
 use gdump::{Finding, Report, Severity};
 
@@ -11,6 +12,13 @@ use crate::phrases;
 
 /// Of the findings that get no room for their details, this many keep their titles.
 const MAX_TITLES: usize = 6;
+
+/// The colour of a group's row: that of the first alarm which names it.
+pub(super) fn ink_of_group(findings: &[Finding], id: &String) -> Ink {
+    let is_alarm =
+        |finding: &&Finding| finding.severity > Severity::Note && finding.groups.contains(id);
+    findings.iter().take(8).find(is_alarm).map_or(PLAIN, |finding| ink_of(finding.severity))
+}
 
 fn title(page: &mut Page<'_>, number: usize, finding: &Finding, max_lines: usize) -> usize {
     let (number, severity) = (format!("{number} "), format!("{}  ", finding.severity));

@@ -79,16 +79,10 @@ fn one_dump(page: &mut Page<'_>, dump: &DumpReport, budget: usize) {
         .saturating_sub(page.lines() + FOOTER_LINES)
         .clamp(MIN_ROWS, MAX_ROWS)
         .min(dump.groups.len());
-    let is_flagged = |id: &String| {
-        dump.findings
-            .iter()
-            .take(8)
-            .find(|finding| finding.severity > Severity::Note && finding.groups.contains(id))
-    };
+
     let row = |group: &gdump::Group| {
-        let ink = is_flagged(&group.id).map_or(PLAIN, |finding| ink_of(finding.severity));
         (
-            ink,
+            findings::ink_of_group(&dump.findings, &group.id),
             vec![
                 group.id.clone(),
                 number(group.count),

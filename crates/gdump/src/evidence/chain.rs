@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 
-use super::{place, waiting, who};
+use super::{whereabouts, who};
 use crate::display::{agree, counted, duration};
 use crate::graph::{Blocker, Graph, Object, ObjectKind, Trouble};
 use crate::model::{GroupIndex, Stack};
@@ -153,6 +153,17 @@ impl<'a> Chain<'a> {
         object.waiters.iter().map(|&group| self.end().model.stack(group).count).sum()
     }
 
+    /// "12 goroutines wait for a mutex of store.Cache".
+    pub fn queue_for(&self, object: &Object) -> String {
+        let waiters = self.waiters_of(object);
+        format!(
+            "{} {} for {}",
+            counted(waiters, "goroutine"),
+            agree(waiters, "waits", "wait"),
+            object.label
+        )
+    }
+
     /// The groups to blame, likeliest first. Waiting for a lock that nobody holds is not to blame.
     pub fn roots(&self) -> Vec<Stack<'a>> {
         if !self.cycle.is_empty() {
@@ -215,10 +226,9 @@ impl<'a> Chain<'a> {
             group: group.map(|stack| stack.id.clone()),
             inferred: inferred.map(str::to_owned),
         };
-        let describe =
-            |stack: Stack<'_>| format!("{} in {}, {}", who(stack), place(stack), waiting(stack));
+
         let shown = &self.path[self.path.len().saturating_sub(MAX_SHOWN_LINKS)..];
-        let mut steps = vec![step("", describe(shown[0]), Some(shown[0]), None)];
+        let mut steps = vec![step("", whereabouts(shown[0]), Some(shown[0]), None)];
 
         for (index, &stack) in shown.iter().enumerate() {
             let closes_cycle = index + 1 == shown.len() && !self.cycle.is_empty();
@@ -249,7 +259,7 @@ impl<'a> Chain<'a> {
                 let label = if closes_cycle {
                     format!("{} again, which closes the cycle", who(holder))
                 } else {
-                    describe(holder)
+                    whereabouts(holder)
                 };
                 let is_explained = closes_cycle && holder.index != shown[0].index;
                 steps.push(step(

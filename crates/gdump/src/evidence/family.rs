@@ -95,8 +95,7 @@ impl<'a> Family<'a> {
     /// Adds the goroutines of a thing and of its parts.
     pub fn add_parts(&mut self, analysis: &'a Analysis, whole: ThingId) {
         let model = &analysis.model;
-        let parts =
-            analysis.census.present().filter(|(part, _)| model.catalog().belongs_to(*part, whole));
+        let parts = analysis.census.parts_of(whole, model);
         let stacks =
             parts.flat_map(|(_, population)| &population.groups).map(|&group| model.stack(group));
         let mut known: foldhash::HashSet<GroupIndex> =
@@ -186,14 +185,7 @@ impl<'a> Family<'a> {
     /// The program's own code that made the goroutines, with a sentence that says how it is known.
     pub fn maker(&self) -> Option<(&'a Frame, String)> {
         let main = self.stacks[0];
-        let own_creator =
-            |stack: &Stack<'a>| {
-                stack.group.created_by.as_ref().filter(|_| {
-                    stack.creator().is_some_and(|c| c.origin == crate::Origin::Application)
-                })
-            };
-        if let Some(site) = own_creator(&main).or_else(|| self.stacks.iter().find_map(own_creator))
-        {
+        if let Some(site) = self.stacks.iter().find_map(|stack| stack.own_creation_site()) {
             return Some((site, format!("they are started in {}", short_frame(site))));
         }
         let parent_of = |stack: &Stack<'a>| {

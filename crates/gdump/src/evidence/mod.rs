@@ -14,4 +14,4 @@ pub(crate) use cohort::Cohort;
 pub(crate) use family::{Family, Keeper};
 pub(crate) use http::handlers_without_client;
 pub(crate) use neighbours::widowed;
-pub(crate) use phrases::{earlier_taker, id_range, place, waiting, who};
+pub(crate) use phrases::{earlier_taker, id_range, place, waiting, whereabouts, who};

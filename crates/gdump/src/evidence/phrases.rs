@@ -35,3 +35,8 @@ pub(crate) fn waiting(stack: Stack<'_>) -> String {
 pub(crate) fn id_range(model: &Model, first: u64, last: u64) -> String {
     format!("ids {first}-{last} of about {}", number(model.clock.newest_id))
 }
+
+/// Who, where, and in what wait.
+pub(crate) fn whereabouts(stack: Stack<'_>) -> String {
+    format!("{} in {}, {}", who(stack), place(stack), waiting(stack))
+}

@@ -58,7 +58,7 @@ impl Fleet {
                 self.programs.len() - 1
             });
         self.programs[index].add(analysis, &self.view.filter);
-        self.inconclusive += usize::from(!analysis.verdict_on(&[]).limits.is_empty());
+        self.inconclusive += usize::from(!crate::model::limits::of(&analysis.model).is_empty());
         self.profiles += usize::from(analysis.dump().format() != Format::Traceback);
     }
 

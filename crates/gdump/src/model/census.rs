@@ -42,8 +42,16 @@ impl Census {
 
     /// How many goroutines a thing has, with those of its parts.
     pub fn goroutines_of(&self, whole: ThingId, model: &Model) -> u64 {
-        let parts = self.present().filter(|(part, _)| model.catalog().belongs_to(*part, whole));
-        parts.map(|(_, part)| part.goroutines).sum()
+        self.parts_of(whole, model).map(|(_, part)| part.goroutines).sum()
+    }
+
+    /// The thing itself and its parts, where present.
+    pub fn parts_of(
+        &self,
+        whole: ThingId,
+        model: &Model,
+    ) -> impl Iterator<Item = (ThingId, &Population)> {
+        self.present().filter(move |(part, _)| model.catalog().belongs_to(*part, whole))
     }
 
     /// The things that can be counted, those with the most goroutines first.

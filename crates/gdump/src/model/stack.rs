@@ -62,12 +62,13 @@ impl<'a> Stack<'a> {
 
     /// The program's own frame or `go` statement, if either is in sight.
     pub fn own_frame(self) -> Option<&'a Frame> {
-        let creator = || {
-            self.group.created_by.as_ref().filter(|_| {
-                self.creator().is_some_and(|creator| creator.origin == Origin::Application)
-            })
-        };
-        self.group.application_frame().or_else(creator)
+        self.group.application_frame().or_else(|| self.own_creation_site())
+    }
+
+    /// The `go` statement, if it is in the program's own code.
+    pub fn own_creation_site(self) -> Option<&'a Frame> {
+        let is_own = self.creator().is_some_and(|creator| creator.origin == Origin::Application);
+        self.group.created_by.as_ref().filter(|_| is_own)
     }
 
     /// The innermost function that is not the standard library's or plumbing.

@@ -1,7 +1,6 @@
 //! Goroutines wait for a lock that no live goroutine seems to hold.
 
 use super::{Context, RuleInfo};
-use crate::display::{agree, counted};
 use crate::graph::Trouble;
 use crate::{FindingKind, Severity};
 
@@ -28,13 +27,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         let lock = chain
             .object_of(end)
             .filter(|_| chain.is_stuck && chain.end_trouble() == Some(Trouble::Lock))?;
-        let waiters = chain.waiters_of(lock);
-        let title = format!(
-            "{} {} for {} that nobody seems to hold",
-            counted(waiters, "goroutine"),
-            agree(waiters, "waits", "wait"),
-            lock.label
-        );
+        let title = format!("{} that nobody seems to hold", chain.queue_for(lock));
         let mut finding = chain.finding(INFO.name, Severity::Warning, title).with_advice(INFO.fix);
         finding.evidence.push(
             "no live goroutine looks like its holder, which has probably exited or moved on".into(),

@@ -1,7 +1,7 @@
 //! The runtime found that every goroutine is blocked.
 
 use super::{Context, RuleInfo};
-use crate::evidence::{place, waiting, who};
+use crate::evidence::whereabouts;
 use crate::{CrashKind, Finding, FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -46,9 +46,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         }
         None => finding = finding.with_roots(asleep.first().map(|stack| stack.group)),
     }
-    let describe = |stack: &crate::model::Stack<'_>| {
-        format!("{} in {}, {}", who(*stack), place(*stack), waiting(*stack))
-    };
-    finding.evidence.extend(asleep.iter().take(MAX_DESCRIBED).map(describe));
+
+    finding.evidence.extend(asleep.iter().take(MAX_DESCRIBED).copied().map(whereabouts));
     context.report(finding, &asleep);
 }

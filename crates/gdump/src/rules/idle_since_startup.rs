@@ -62,8 +62,7 @@ fn judge(context: &mut Context<'_>, id: ThingId) -> Option<()> {
         return None;
     }
 
-    let parts: Vec<_> =
-        census.present().filter(|(part, _)| catalog.belongs_to(*part, id)).collect();
+    let parts: Vec<_> = census.parts_of(id, model).collect();
     let stacks: Vec<_> = parts
         .iter()
         .flat_map(|(_, population)| &population.groups)

@@ -1,7 +1,6 @@
 //! Goroutines queue for a lock or a sync.Once whose holder is stuck.
 
 use super::{Context, RuleInfo};
-use crate::display::{agree, counted};
 use crate::evidence::{Chain, waiting};
 use crate::graph::ObjectKind;
 use crate::{Finding, FindingKind, Severity};
@@ -33,12 +32,7 @@ fn judge(chain: &Chain<'_>) -> Option<Finding> {
     let (waiter, lock) = chain.last_wait_on(ObjectKind::is_lock)?;
     let model = waiter.model;
     let waiters = chain.waiters_of(lock);
-    let queue = format!(
-        "{} {} for {}",
-        counted(waiters, "goroutine"),
-        agree(waiters, "waits", "wait"),
-        lock.label
-    );
+    let queue = chain.queue_for(lock);
     let title = match lock.blockers.first().map(|blocker| model.stack(blocker.group)) {
         Some(holder) => format!("{queue}, probably held by {} ({})", holder.name, waiting(holder)),
         None => queue,

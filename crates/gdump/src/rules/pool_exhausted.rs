@@ -3,7 +3,7 @@
 use super::{Context, RuleInfo};
 use crate::display::{agree, counted};
 use crate::evidence::Chain;
-use crate::graph::ObjectKind;
+use crate::graph::{Object, ObjectKind};
 use crate::{Finding, FindingKind, Severity};
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -26,8 +26,8 @@ return // without rows.Close()",
 pub(super) fn check(context: &mut Context<'_>) {
     let graph = context.graph;
     context.judge_chains(|chain| {
-        let mut finding = judge(chain)?;
         let (waiter, pool) = chain.last_wait_on(|kind| kind == ObjectKind::Pool)?;
+        let mut finding = judge(chain, pool)?;
         let is_waiter = |group| pool.waiters.contains(&group);
         if pool
             .blockers
@@ -43,9 +43,8 @@ pub(super) fn check(context: &mut Context<'_>) {
     });
 }
 
-fn judge(chain: &Chain<'_>) -> Option<Finding> {
-    let (waiter, pool) = chain.last_wait_on(|kind| kind == ObjectKind::Pool)?;
-    let model = waiter.model;
+fn judge(chain: &Chain<'_>, pool: &Object) -> Option<Finding> {
+    let model = chain.end().model;
     let holder = pool.blockers.first().map(|blocker| model.stack(blocker.group));
     let waiters = chain.waiters_of(pool);
     // Waiters with a deadline never grow old, but then the holders do.
@@ -69,13 +68,7 @@ fn judge(chain: &Chain<'_>) -> Option<Finding> {
             agree(holder.count, "holds", "hold")
         ),
     });
-    let title = format!(
-        "{} {} for {}{}",
-        counted(waiters, "goroutine"),
-        agree(waiters, "waits", "wait"),
-        pool.label,
-        held.unwrap_or_default()
-    );
+    let title = chain.queue_for(pool) + &held.unwrap_or_default();
     let finding = chain.finding(INFO.name, Severity::Warning, title).with_advice(INFO.fix);
     Some(if holder.is_some() {
         finding

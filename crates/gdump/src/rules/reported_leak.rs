@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{Context, RuleInfo};
 use crate::display::{agree, counted};
-use crate::evidence::{place, waiting, who};
+use crate::evidence::whereabouts;
 use crate::model::Stack;
 use crate::{Finding, FindingKind, Producer, Severity};
 
@@ -62,12 +62,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         let mut finding = Finding::new(INFO.name, INFO.kind, severity, title)
             .with_evidence(witness)
             .with_advice(INFO.fix);
-        finding.evidence.extend(
-            stacks
-                .iter()
-                .take(MAX_DESCRIBED)
-                .map(|&stack| format!("{} in {}, {}", who(stack), place(stack), waiting(stack))),
-        );
+        finding.evidence.extend(stacks.iter().take(MAX_DESCRIBED).copied().map(whereabouts));
         finding.against.extend(
             is_deliberate.then(|| "an empty select is usually meant to block for ever".into()),
         );
