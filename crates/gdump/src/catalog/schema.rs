@@ -102,6 +102,8 @@ pub(crate) enum Role {
     EventHandler,
     /// Waits for a reply.
     Call,
+    /// Waits for a peer to take what is written, as under flow control.
+    Write,
     /// Makes calls that are meant to last, and is idle in them.
     LongPoll,
     /// Reads a body, which may be a long stream.
@@ -177,6 +179,7 @@ impl Role {
             Self::Request
                 | Self::Worker
                 | Self::Call
+                | Self::Write
                 | Self::Connect
                 | Self::Pool
                 | Self::PoolSlot

@@ -7,6 +7,7 @@ use super::series::{Series, Sighting};
 use super::tracks::Track;
 use crate::evidence::{GroupHistory, History, Trend};
 use crate::snapshot::{GroupRef, Likeness, Snapshot};
+use crate::tuning::STAMP_ERROR_MINUTES;
 
 /// Judging by a few samples spread over the run keeps the noise of a short interval out.
 const CHECKPOINTS: usize = 4;
@@ -77,10 +78,17 @@ impl<'a> Span<'a> {
         let basis = |elapsed: Elapsed| {
             if elapsed.estimated { "estimated from the waits" } else { "by the dumps' times" }
         };
+        // Waits are whole minutes, so dumps that are seconds apart can seem a minute apart.
+        let is_precise = |elapsed: &Elapsed| {
+            !elapsed.estimated || elapsed.minutes() > f64::from(STAMP_ERROR_MINUTES)
+        };
         Some(History {
             steps: self.steps(),
             minutes: self.elapsed.map(Elapsed::minutes),
-            time_taken: self.elapsed.map(|elapsed| format!("{elapsed}, {}", basis(elapsed))),
+            time_taken: self
+                .elapsed
+                .filter(is_precise)
+                .map(|elapsed| format!("{elapsed}, {}", basis(elapsed))),
             has_ids: self.has_ids,
             first_newest_id: self.series.samples[self.checkpoints[0]].1,
             groups,

@@ -14,7 +14,7 @@ pub(crate) struct History {
     pub steps: usize,
     /// The time from the first dump to the last, if it is known.
     pub minutes: Option<f64>,
-    /// That time in words, with how it is known.
+    /// That time in words, with how it is known, if it is precise enough to give a rate.
     pub time_taken: Option<String>,
     /// Whether every dump has ids.
     pub has_ids: bool,

@@ -47,7 +47,9 @@ pub(crate) enum Signal {
     // About who is to end any other wait.
     HasTheOtherEnd,
     ServesTheType,
+    ServesItself,
     SleepsThrough,
+    NeverComesBack,
     Child,
     Parent,
     StartedTogether,
@@ -73,12 +75,15 @@ impl Signal {
     /// The signal with the basis that it has unless addresses confirm it.
     pub fn support(self) -> Support {
         let basis = match self {
-            Self::SameType | Self::SamePackage | Self::ServesTheType | Self::OtherSideOfCond => {
-                Basis::Name
-            }
+            Self::SameType
+            | Self::SamePackage
+            | Self::ServesTheType
+            | Self::ServesItself
+            | Self::OtherSideOfCond => Basis::Name,
             Self::Waited
             | Self::Unmoved
             | Self::SleepsThrough
+            | Self::NeverComesBack
             | Self::SameMoment
             | Self::StartedTogether => Basis::Timing,
             Self::PastTheWait
@@ -113,7 +118,7 @@ impl Signal {
             Self::PastTheWait | Self::KeepsSlot => weight::PAST_THE_WAIT,
             Self::Child | Self::StillHandlesRequest => weight::CHILD,
             Self::SameObject => weight::SAME_OBJECT,
-            Self::SameType | Self::OtherSideOfCond => weight::SAME_TYPE,
+            Self::SameType | Self::ServesItself | Self::OtherSideOfCond => weight::SAME_TYPE,
             Self::Parent | Self::StartedTogether => weight::RELATIVE,
             Self::PastTheCall | Self::SleepsThrough => weight::PAST_THE_CALL,
             Self::SamePackage => weight::SAME_PACKAGE,
@@ -148,6 +153,10 @@ impl Signal {
             Self::ReleasedByCond => "Cond.Wait gives up the lock of its own type",
             Self::WriterHasIt => "no writer waits for readers, so a writer has the lock",
             Self::ServesTheType => "it is a goroutine of the type that they call, and is held up",
+            Self::ServesItself => {
+                "it is a goroutine of the type that they call, and waits with them"
+            }
+            Self::NeverComesBack => "it is at work for them, and yet their wait has not ended",
             Self::SleepsThrough => {
                 "it is the loop of the type that they call, and has not woken since they came"
             }

@@ -159,7 +159,7 @@ fn posture(group: GroupRef<'_>, wait: Wait, job: Option<Job>, graph: &Graph) -> 
         Wait::Running => return Posture::Running,
         _ if group.forsaken().is_some() => return Posture::Busy,
         Wait::Send if job.is_none() && looks_like_generator(group) => return Posture::Offering,
-        Wait::Open | Wait::Read if is_on_a_stream(group) => true,
+        Wait::Open | Wait::Read if is_on_a_stream(group) => !needs_stream_for_a_job(group, job),
         Wait::Open | Wait::Sleep => {
             is_parked_for_good || (job.is_none() && group.waits_at_top_level())
         }
@@ -181,7 +181,7 @@ fn looks_like_generator(group: GroupRef<'_>) -> bool {
 }
 
 /// Whether it waits in a library's stream, or in the very handler of one.
-fn is_on_a_stream(group: GroupRef<'_>) -> bool {
+pub(super) fn is_on_a_stream(group: GroupRef<'_>) -> bool {
     group.facts.role(Role::Stream).is_some_and(|stream| {
         let is_inside_the_library = group.own_functions().next().is_none_or(|innermost| {
             group.function(stream.frame).is_some_and(|it| it.package == innermost.package)
@@ -192,6 +192,22 @@ fn is_on_a_stream(group: GroupRef<'_>) -> bool {
             || !group.is_in_another_component()
             || group.facts.telling > stream.frame
     })
+}
+
+/// Whether a stream is read for a job that has to end, rather than for whatever comes next.
+fn needs_stream_for_a_job(group: GroupRef<'_>, job: Option<Job>) -> bool {
+    let readers = group.stream_readers().filter(|function| !function.name.is_closure()).count();
+    match job {
+        Some(Job::WorkItem | Job::EventHandler) => readers > 0,
+        Some(Job::Request) => readers > 0 && group.is_unary_request(),
+        None | Some(Job::AwayFromLoop) => {
+            readers > CALLS_INTO_A_JOB
+                && group.is_from_startup()
+                && !group.waits_since_startup()
+                && !group.is_named_as_stream_reader()
+        }
+        Some(Job::Shutdown | Job::Test) => false,
+    }
 }
 
 /// Whether a read is for something that was asked for, rather than for whatever comes next.

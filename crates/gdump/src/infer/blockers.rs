@@ -17,6 +17,14 @@ const MAX_NAMED: usize = 3;
 pub(super) struct Weighed {
     pub blocker: Blocker,
     pub weight: i32,
+    /// Whether it may only be named as a rival, even if there is nobody likelier.
+    pub is_far_fetched: bool,
+}
+
+impl Weighed {
+    pub fn new(blocker: Blocker, weight: i32) -> Self {
+        Self { blocker, weight, is_far_fetched: false }
+    }
 }
 
 pub(super) fn add(
@@ -62,12 +70,13 @@ pub(super) fn add(
             }
             found
         };
-        found.sort_by_key(|Weighed { blocker, weight }| {
-            (Reverse(*weight), Reverse(blocker.members.longest_wait), blocker.members.group)
+        found.sort_by_key(|Weighed { blocker, weight, is_far_fetched }| {
+            let members = blocker.members;
+            (*is_far_fetched, Reverse(*weight), Reverse(members.longest_wait), members.group)
         });
         found.truncate(sample::GROUPS);
         if object.kind.is_lock()
-            && let Some(likeliest) = found.first()
+            && let Some(likeliest) = found.first().filter(|it| !it.is_far_fetched)
         {
             holds_lock[likeliest.blocker.members.group] |=
                 likeliest.blocker.support.signal.weight() >= weight::SAME_TYPE
@@ -93,7 +102,8 @@ fn connect(inference: &mut Inference, mut weighed: Vec<(NodeId, Vec<Weighed>)>) 
             links.is_none_or(|links| is_believable(&inference.graph, object, next.blocker, &links))
         });
         let Some(&best) = found.first() else { continue };
-        inference.graph.add_blocker(object, best.blocker, EdgeKind::HeldBy);
+        let kind = if best.is_far_fetched { EdgeKind::PerhapsHeldBy } else { EdgeKind::HeldBy };
+        inference.graph.add_blocker(object, best.blocker, kind);
         for rival in found.iter().take(MAX_NAMED).skip(1) {
             if rival.weight + weight::RIVAL_MARGIN >= best.weight {
                 inference.graph.add_blocker(object, rival.blocker, EdgeKind::PerhapsHeldBy);
@@ -125,6 +135,9 @@ fn is_believable(graph: &Graph, object: NodeId, closing: Blocker, links: &[NodeI
     if cycle.iter().all(|(kind, _)| kind.is_lock()) {
         return true;
     }
+    if let [(_, signal)] = cycle[..] {
+        return signal == Signal::ServesItself;
+    }
     let has_lock = cycle.iter().any(|(kind, _)| kind.is_lock());
     let is_firm = |&(kind, signal): &(ObjectKind, Signal)| match kind {
         // Whoever queues for a lock is in the same type as its holder, and need not be its receiver.
@@ -133,5 +146,5 @@ fn is_believable(graph: &Graph, object: NodeId, closing: Blocker, links: &[NodeI
         }
         _ => signal.weight() >= weight::CLOSES_A_CYCLE,
     };
-    cycle.len() > 1 && cycle.iter().all(is_firm)
+    cycle.iter().all(is_firm)
 }

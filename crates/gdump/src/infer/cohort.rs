@@ -5,6 +5,7 @@ use gdump_parse::Frame;
 use indexmap::IndexMap;
 
 use crate::catalog::{FunctionPattern, Role, ThingId};
+use crate::display::counted;
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
 
 /// Groups whose goroutines all have the same origin and purpose, wherever each happens to wait.
@@ -49,6 +50,19 @@ impl<'a> Cohort<'a> {
 
     pub fn main(&self) -> GroupRef<'a> {
         self.groups[0]
+    }
+
+    /// Where they are: `store.Load`, or `store.Load and 2 other places`.
+    pub fn name(&self) -> String {
+        let main = self.main();
+        let telling = main.facts.functions.get(main.facts.telling);
+        let is_elsewhere = |group: &&GroupRef<'_>| {
+            telling.is_some_and(|function| !group.facts.functions.contains(function))
+        };
+        match self.groups.iter().filter(is_elsewhere).count() {
+            0 => main.name.clone(),
+            others => format!("{} and {}", main.name, counted(others as u64, "other place")),
+        }
     }
 
     pub fn snapshot(&self) -> &'a Snapshot {

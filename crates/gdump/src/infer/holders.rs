@@ -5,6 +5,7 @@ use gdump_parse::WaitClass;
 use super::blockers::Weighed;
 use super::candidates::Candidates;
 use super::{Inference, Posture, Wait};
+use crate::catalog::Role;
 use crate::evidence::{Signal, Stance, Waiters, Witness};
 use crate::graph::{Blocker, ObjectKind};
 use crate::snapshot::{GroupRef, Members};
@@ -28,7 +29,7 @@ pub(super) fn weigh(
     };
     let blocker = Blocker { members, support };
     if support.signal == Signal::OppositeOrder {
-        return Some(Weighed { blocker, weight: support.signal.weight() });
+        return Some(Weighed::new(blocker, support.signal.weight()));
     }
 
     let is_waiter = waiters.include(other);
@@ -76,7 +77,26 @@ pub(super) fn weigh(
     ];
     let sum: i32 = adjustments.iter().filter(|(is_so, _)| *is_so).map(|(_, weight)| weight).sum();
     let weight = support.signal.weight() + sum;
-    (weight > 0).then_some(Weighed { blocker, weight })
+    let is_far_fetched = is_waiter && !is_past_the_wait && is_ordinary_waiter(other, waiters);
+    (weight > 0).then_some(Weighed { blocker, weight, is_far_fetched })
+}
+
+/// Whether a waiter that is in two methods of the lock's type is likelier a victim than the holder.
+fn is_ordinary_waiter(waiter: GroupRef<'_>, waiters: &Waiters<'_>) -> bool {
+    // A goroutine that blocks itself does so before others queue. Only a reader needs a writer first.
+    let came_later =
+        waiter.longest_wait() < waiters.oldest && !waiter.has_function("sync.RWMutex.RLock");
+    came_later || is_only_in_its_loop(waiter, waiter.wanting_frame() + 1, waiters)
+}
+
+/// Whether, from a frame outwards, a goroutine's only method of the lock's type is the loop that it
+/// runs. Every such loop makes calls, and hardly any keeps the lock as it does so.
+fn is_only_in_its_loop(group: GroupRef<'_>, frame: usize, waiters: &Waiters<'_>) -> bool {
+    let is_lasting = group.is_from_startup()
+        || (group.goroutine_ids.is_empty() && !group.has_role(Role::Request));
+    let Some(main) = group.main_function().filter(|_| is_lasting) else { return false };
+    let mut methods = group.functions().skip(frame).filter(|it| waiters.owners.contains(&it.owner));
+    methods.all(|method| method.name.enclosing() == main.name.enclosing())
 }
 
 /// Whether the goroutines can have had the lock since before the first waiter came.
@@ -91,8 +111,10 @@ fn fits_in_time(
     let is_in_a_call = !other.waits_at_top_level() && activity.posture != Posture::Resting;
     if !waiters.are_no_older_than(members.longest_wait) {
         // A holder that spins, polls or retries never shows minutes.
+        let is_in_a_method = !is_only_in_its_loop(other, other.facts.site, waiters)
+            && matches!(signal, Signal::SameObject | Signal::SameType);
         let is_inside = signal.is_past_the_lock()
-            || (is_in_a_call && (activity.wait.is_at_work() || signal == Signal::SameObject));
+            || (is_in_a_call && (activity.wait.is_at_work() || is_in_a_method));
         return members.longest_wait == 0
             && members.count == 1
             && activity.wait != Wait::Lock

@@ -21,6 +21,11 @@ mod unmoved;
 mod wait;
 mod workers;
 
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use gdump_parse::WaitClass;
+
 pub(crate) use self::activity::{Activity, Job, Posture};
 pub(crate) use self::buildup::Buildup;
 pub(crate) use self::chain::Chain;
@@ -34,7 +39,7 @@ pub(crate) use self::wait::Wait;
 pub(crate) use self::workers::free_workers;
 use crate::evidence::{History, Minutes, Progress, RuntimeMarks, SourceCode, Stacks, Witness};
 use crate::graph::Graph;
-use crate::snapshot::{GroupIndex, GroupRef, Members, Snapshot};
+use crate::snapshot::{GroupIndex, GroupRef, Members, ScopeId, Snapshot};
 
 /// All that is inferred about one snapshot.
 #[derive(Debug)]
@@ -48,6 +53,7 @@ pub(crate) struct Inference {
     is_served: Vec<bool>,
     chain_of: Vec<Option<u32>>,
     pub chains: Vec<Chain>,
+    busy_packages: OnceLock<HashSet<ScopeId>>,
 }
 
 impl Inference {
@@ -69,6 +75,7 @@ impl Inference {
             is_served: vec![false; snapshot.groups().len()],
             chain_of: vec![None; snapshot.groups().len()],
             chains: Vec::new(),
+            busy_packages: OnceLock::new(),
         };
         inference.concerns =
             snapshot.groups().map(|group| concern::of(group, &inference)).collect();
@@ -99,6 +106,18 @@ impl Inference {
     /// How worrying the group's wait is by itself, whoever waits behind it.
     pub fn concern(&self, group: GroupRef<'_>) -> Option<Concern> {
         self.concerns[group.index]
+    }
+
+    /// Whether a goroutine is in the middle of something in a package, WaitGroups aside.
+    fn is_busy_in(&self, package: ScopeId, snapshot: &Snapshot) -> bool {
+        let busy = self.busy_packages.get_or_init(|| {
+            let groups = snapshot.groups().filter(|&group| {
+                group.class != WaitClass::WaitGroup
+                    && self.activity(group).posture != Posture::Resting
+            });
+            groups.flat_map(GroupRef::own_functions).map(|function| function.package).collect()
+        });
+        busy.contains(&package)
     }
 
     pub fn chain_of(&self, group: GroupIndex) -> Option<&Chain> {

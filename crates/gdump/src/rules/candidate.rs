@@ -14,6 +14,8 @@ pub(crate) struct Candidate {
     pub covers: Vec<GroupIndex>,
     /// The groups whose goroutines its title counts.
     pub counted: Vec<GroupIndex>,
+    /// What to call those groups, if the title counts only some of their goroutines.
+    pub counted_as: Option<&'static str>,
     /// What its fingerprint is about, if not its first root or group.
     pub subject: Option<String>,
     /// The program's function that tells it from other findings with the same subject.
@@ -33,6 +35,7 @@ impl Candidate {
             main: None,
             covers: Vec::new(),
             counted: Vec::new(),
+            counted_as: None,
             subject: None,
             maker: None,
             is_part: false,

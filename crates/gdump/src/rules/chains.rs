@@ -1,13 +1,15 @@
 //! A chain as the rules see it, and the finding that any rule about one starts from.
 
-use super::phrases::{SETTLE_IT, describe, whereabouts, who};
+use gdump_parse::WaitClass;
+
+use super::phrases::{SETTLE_IT, describe, may_block_itself, whereabouts, who};
 use super::{Candidate, Context, RuleInfo};
 use crate::catalog::Role;
 use crate::display::{agree, counted, duration, number};
 use crate::evidence::{Basis, Signal};
 use crate::finding::{FindingKind, Severity, Step};
 use crate::graph::{Blocker, Graph, NodeId, ObjectKind, WaitObject};
-use crate::infer::{Activity, Chain, Concern, Doubt, Level, Wait, controller_name};
+use crate::infer::{Activity, Chain, Concern, Doubt, Level, Posture, Wait, controller_name};
 use crate::snapshot::{GroupIndex, GroupRef, Members};
 use crate::tuning::HALF;
 
@@ -137,12 +139,8 @@ impl<'a> ChainRef<'a> {
         if roots.is_empty() && !matches!(self.activity(self.last()).wait, Wait::Lock | Wait::Pool) {
             roots.push(self.chain.end());
         }
-        let last_held = self
-            .path
-            .iter()
-            .rev()
-            .filter_map(|&group| self.link(group))
-            .find(|link| link.holder.is_some());
+        let links = self.path.iter().rev().filter_map(|&group| self.link(group));
+        let last_held = links.clone().find(|link| link.holder.is_some()).or(links.clone().next());
         for rival in last_held.into_iter().flat_map(|link| self.graph().rivals(link.node)) {
             if !roots.contains(&rival.members.group) {
                 roots.push(rival.members.group);
@@ -201,7 +199,11 @@ impl<'a> ChainRef<'a> {
             Some(Level::Alarm) => "likely deadlock",
             _ => "possible deadlock",
         };
+        let is_at_a_lock = self.last().class == WaitClass::Lock;
         match names[..] {
+            [name] if self.cycle().len() == 1 && !is_at_a_lock => {
+                format!("{opening}: a loop has called {name}, which waits for that same loop")
+            }
             [name] => {
                 format!("{opening}: goroutines in {name} took the same locks in opposite order")
             }
@@ -233,8 +235,10 @@ impl<'a> ChainRef<'a> {
             .roots(&self.roots())
             .evidence(evidence);
         candidate.main = Some(self.chain.end());
-        candidate.counted =
-            self.link(self.path[0]).map_or(Vec::new(), |link| self.graph().waiters(link.node));
+        self.count(&mut candidate, &groups);
+        if self.path.len() > 1 || groups.len() > 1 {
+            candidate.counted_as = Some("the whole chain");
+        }
         if doubt == Some(Doubt::Young) {
             candidate = candidate.advice(SETTLE_IT);
         }
@@ -249,12 +253,19 @@ impl<'a> ChainRef<'a> {
         }
         if self.path.len() > 1 || !self.cycle().is_empty() {
             finding.chain = self.steps();
-            finding.against.extend(self.rivals());
         }
+        finding.against.extend(self.rivals());
         let own_frames = self.path.iter().rev().map(|&group| self.group(group).own_frame());
         let first_root = self.roots().first().and_then(|root| root.own_frame());
         finding.look_at = first_root.or(own_frames.flatten().next()).cloned();
         candidate
+    }
+
+    /// Records that the title counts the blocked goroutines of these groups.
+    pub(super) fn count(self, candidate: &mut Candidate, groups: &[GroupRef<'_>]) {
+        let has_younger = groups.iter().any(|&group| self.blocked(group).count < group.count);
+        candidate.counted = groups.iter().map(|group| group.index).collect();
+        candidate.counted_as = has_younger.then_some("with the younger ones");
     }
 
     fn evidence(self, title: &str) -> Vec<String> {
@@ -274,7 +285,11 @@ impl<'a> ChainRef<'a> {
         }
         let all: u64 = self.groups().map(|group| group.count).sum();
         let blocked: u64 = self.groups().map(|group| self.blocked(group).count).sum();
-        let oldest = self.groups().map(|group| group.longest_wait()).max().unwrap_or(0);
+        // An idle goroutine that fails to stop has waited since long before the trouble began.
+        let is_busy = |group: &GroupRef<'_>| self.activity(*group).posture != Posture::Resting;
+        let longest = |group: GroupRef<'_>| group.longest_wait();
+        let of_all = self.groups().map(longest).max().unwrap_or(0);
+        let oldest = self.groups().filter(is_busy).map(longest).max().unwrap_or(of_all);
         if self.is_alarm() && oldest > 0 {
             let verb = agree(blocked, "is", "are");
             lines.push(format!(
@@ -301,13 +316,20 @@ impl<'a> ChainRef<'a> {
     /// A guess names those that it could as well have been.
     fn rivals(self) -> Vec<String> {
         let links = self.path.iter().filter_map(|&group| self.link(group));
-        let guesses = links.filter(|link| link.holder.is_some_and(|it| !it.support.is_proof()));
-        let rivals = guesses.flat_map(|link| self.graph().rivals(link.node));
-        let others =
-            rivals.filter(|rival| self.chain.members.binary_search(&rival.members.group).is_err());
-        let sentence =
-            |rival: Blocker| format!("the cause could also be {}", self.whereabouts(rival.members));
-        others.take(MAX_ROOTS).map(sentence).collect()
+        let mut sentences = Vec::new();
+        for link in links.filter(|link| link.holder.is_none_or(|it| !it.support.is_proof())) {
+            for rival in self.graph().rivals(link.node) {
+                let group = self.group(rival.members.group);
+                if link.holder.is_none() {
+                    sentences.push(may_block_itself(group, rival.members));
+                } else if self.chain.members.binary_search(&group.index).is_err() {
+                    let whereabouts = self.whereabouts(rival.members);
+                    sentences.push(format!("the cause could also be {whereabouts}"));
+                }
+            }
+        }
+        sentences.truncate(MAX_ROOTS);
+        sentences
     }
 
     pub(super) fn whereabouts(self, members: Members) -> String {

@@ -5,6 +5,7 @@ use gdump_parse::WaitClass;
 use crate::catalog::Role;
 use crate::display::{agree, counted, duration, number, short_frame, short_function, with_article};
 use crate::evidence::History;
+use crate::group::Origin;
 use crate::infer::{Buildup, Cohort, Inference, Wait};
 use crate::snapshot::{GroupRef, Members, Snapshot};
 
@@ -66,7 +67,9 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
         Wait::Write if group.has_role(Role::File) => {
             "writing to a pipe that nobody reads, or to a stalled file"
         }
-        Wait::Write => "writing to a peer that does not read",
+        Wait::Write => entry(Role::Write)
+            .and_then(|it| it.doing.as_deref())
+            .unwrap_or("writing to a peer that does not read"),
         Wait::Read if group.has_role(Role::File) => "reading from a pipe or a file",
         Wait::Read if group.has_role(Role::BodyRead) => "reading an HTTP body",
         Wait::Read => "waiting to read from a peer",
@@ -117,6 +120,33 @@ pub(crate) fn describe(group: GroupRef<'_>, members: Members, inference: &Infere
         _ => agree(members.count, "has been", "have been"),
     };
     format!("{} in {} {verb} {}", who(members), group.name, waiting(group, members, inference))
+}
+
+/// The outermost method of the waiting function's type, where the lock was probably taken.
+pub(super) fn outer_caller(waiter: GroupRef<'_>) -> String {
+    let wanting = waiter.wanting_frame();
+    let owner = waiter.function(wanting).map(|function| function.owner);
+    let outermost = waiter.functions().rposition(|function| Some(function.owner) == owner);
+    // The outer `Once.Do` means nothing to a reader, but its caller does.
+    let from = outermost.unwrap_or(wanting).max(wanting + 1);
+    let own = (from..waiter.frames.len()).find(|&frame| waiter.origins[frame] != Origin::Standard);
+    own.map_or_else(|| "its caller".into(), |frame| short_frame(&waiter.frames[frame]))
+}
+
+/// The doubt that one of an object's waiters is the very goroutine that should end the wait.
+pub(super) fn may_block_itself(group: GroupRef<'_>, members: Members) -> String {
+    let condition = if group.class == WaitClass::Lock {
+        "has the lock"
+    } else {
+        "is the loop that should serve it"
+    };
+    format!(
+        "{} in {} could be waiting for {}, if its caller {} {condition}",
+        who(members),
+        group.name,
+        agree(members.count, "itself", "themselves"),
+        outer_caller(group)
+    )
 }
 
 /// `ids 228-1,354 of about 84,939`.

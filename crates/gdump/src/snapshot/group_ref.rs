@@ -55,6 +55,18 @@ impl<'a> GroupRef<'a> {
         self.facts.creator.map(|id| self.snapshot.function(id))
     }
 
+    /// The creator, or if that is a helper such as `WaitGroup.Go`, the closure that it was handed.
+    /// A closure bears the name of the function that it is written in.
+    pub fn starter(self) -> Option<&'a Function> {
+        let creator = self.creator()?;
+        match self.own_functions().next_back() {
+            Some(outermost) if creator.is_plumbing && outermost.name.is_closure() => {
+                Some(outermost)
+            }
+            _ => Some(creator),
+        }
+    }
+
     /// The function that asked to wait.
     pub fn site(self) -> Option<&'a Function> {
         self.function(self.facts.site)
@@ -177,6 +189,19 @@ impl<'a> GroupRef<'a> {
     pub fn is_in_another_component(self) -> bool {
         let mut owners = self.handler_functions().map(|function| function.owner);
         owners.next().is_some_and(|innermost| owners.any(|owner| owner != innermost))
+    }
+
+    /// The program's functions that have called into a library's stream, innermost first.
+    pub fn stream_readers(self) -> impl Iterator<Item = &'a Function> + Clone {
+        let stream = self.facts.role(Role::Stream).map_or(usize::MAX, |found| found.frame);
+        let callers = self.functions().skip(stream).filter(|it| it.origin == Origin::Application);
+        // Generated clients wrap the library's call.
+        callers.skip_while(|function| function.name.verb() == "Recv")
+    }
+
+    /// Whether it serves a request that has one reply, and so is never a stream.
+    pub fn is_unary_request(self) -> bool {
+        self.entry_for(Role::Request).is_some_and(|entry| entry.unary)
     }
 
     pub fn is_from_startup(self) -> bool {

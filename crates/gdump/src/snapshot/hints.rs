@@ -70,6 +70,13 @@ impl<'a> GroupRef<'a> {
         })
     }
 
+    /// Whether the program's names say that it reads a library's stream for as long as that lasts.
+    pub fn is_named_as_stream_reader(self) -> bool {
+        self.stream_readers().take(TELLING_CALLS).any(|function| {
+            function.name.has_word(LASTING) || has_word(function.name.verb(), AWAITING_WORK)
+        })
+    }
+
     /// Whether the names suggest the workers of a pool.
     pub fn is_named_as_worker(self) -> bool {
         self.own_functions().any(|function| function.name.has_word(&["work", "pool"]))

@@ -85,7 +85,11 @@ fn add_history(candidate: &mut Candidate, context: Context<'_>) -> bool {
     };
     let total = candidate.counted.iter().map(|&group| context.snapshot.group(group).count).sum();
     let Some(counts) = history.counts_of(&candidate.counted, total) else { return false };
-    candidate.finding.evidence.push(describe_counts(&counts, history));
+    let series = describe_counts(&counts, history);
+    candidate.finding.evidence.push(match candidate.counted_as {
+        Some(subject) => format!("{subject}, {series}"),
+        None => series,
+    });
 
     // At its pace so far it would have grown by this much.
     let age = f64::from(context.snapshot.clock.longest_wait.max(1));

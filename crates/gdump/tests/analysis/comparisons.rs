@@ -52,6 +52,18 @@ fn one_cause_is_one_finding() {
 }
 
 #[test]
+fn a_series_says_so_if_it_counts_more_than_its_title() {
+    let series = |case| {
+        let report = diff(fault(case, &["04", "09", "14"]));
+        report.findings[0].evidence.last().unwrap().clone()
+    };
+    assert!(
+        series("abandoned-send").starts_with("with the younger ones, from dump to dump: 38 ->")
+    );
+    assert_eq!(series("waitgroup-child"), "the whole chain, from dump to dump: 2 -> 2 -> 2");
+}
+
+#[test]
 fn a_candidate_that_did_not_grow_is_cleared() {
     let report = diff(
         ["1.0902s", "2.2026s"]

@@ -87,7 +87,7 @@ proptest! {
     fn facts_are_stated_only_on_addresses(minutes in 3..30_u32, behind in 0..20_u32, address in any::<bool>(), is_excerpt in any::<bool>()) {
         let at = if address { "@0xc00090000000" } else { "" };
         let mut process = Process::aged(30)
-            .with(go("sync.RWMutex.RLock", minutes, &format!("app.(*Shop).get:31{at} app.(*Shop).related:25{at}")))
+            .with(go("sync.RWMutex.RLock", minutes, &format!("app.(*Shop).get:31{at} app.(*Shop).related:25{at} app.browse:9")))
             .with(go("sync.RWMutex.Lock", minutes, &format!("app.(*Shop).reload:50{at}")))
             .with(go("sync.RWMutex.RLock", minutes, &format!("app.(*Shop).related:20{at}")).times(behind));
         if is_excerpt {

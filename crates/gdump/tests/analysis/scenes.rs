@@ -2,6 +2,9 @@
 
 use crate::builder::{CHILD, HTTP_CALL, Process, READ, WRITE, go};
 
+const STREAM_READ: &str = "google.golang.org/grpc/internal/transport.(*recvBufferReader).read:150 \
+    google.golang.org/grpc.(*clientStream).RecvMsg:950";
+
 pub struct Fault {
     pub name: &'static str,
     pub process: Process,
@@ -101,6 +104,50 @@ pub fn faults() -> Vec<Fault> {
                 .with(go("select", 25, &handler("database/sql.(*DB).conn:1369 app/bill.Charge:20")).times(30).piling().requests())
                 .with(go("select", 25, &handler("database/sql.(*DB).conn:1369 app/bill.rate:40 app/bill.Charge:24")).times(4).requests())
                 .with(go("chan receive", 25, "database/sql.(*Tx).awaitDone:2212").times(4).late().child_of(1).by("database/sql.(*DB).beginDC"))),
+        fault("a loop that posts to itself", "app/room.(*Room).post", "waits for that same loop",
+            process()
+                .with(go("select", 25, "app/room.(*Room).post:40 app/room.(*Room).kick:60 app/room.(*Room).turns:20").late().by("app/room.Open"))
+                .with(go("select", 0, "app/room.(*Room).turns:15").times(9).by("app/room.Open"))
+                .with(go("select", 25, &handler("app/room.(*Room).post:40 app/room.(*Room).Join:80")).times(6).requests())),
+        fault("callers that time out behind a stopped loop", "app/hub.(*Hub).fan", "sending",
+            process()
+                .with(go("chan send", 25, "app/hub.(*Hub).fan:40"))
+                .with(go("select", 0, &handler("app/hub.(*Hub).Publish:80")).times(6).requests())),
+        fault("workers in a call, and their feeder", "app/jobs.(*Pool).handle", "1 more waits behind them",
+            process()
+                .with(go("chan receive", 25, "app/jobs.(*Pool).handle:50 app/jobs.(*Pool).each:20").times(4).by("app/jobs.New"))
+                .with(go("select", 25, "app/jobs.(*Pool).Submit:90 app/feed.(*Feed).tick:9"))),
+        fault("workers that retry without end", "app/jobs.again", "behind jobs.again (sleeping)",
+            process()
+                .with(go("sleep", 0, "app/jobs.again:20 app/jobs.(*Pool).handle:40 app/jobs.(*Pool).each:9").times(4).by("app/jobs.New"))
+                .with(go("chan send", 25, &handler("app/jobs.(*Pool).Submit:80")).times(60).piling().requests())),
+        fault("a retry with the lock held", "app/util.Again", "perhaps held by util.Again",
+            process()
+                .with(go("select", 0, "app/util.Again:30 app/conf.(*Keeper).Reload:50 app/conf.(*Keeper).tick:9"))
+                .with(go("sync.Mutex.Lock", 25, &handler("app/conf.(*Keeper).Get:20")).times(20).piling().requests())),
+        fault("a round that misses a Done", "app/probe.(*Prober).round", "nobody in sight to call Done",
+            process()
+                .with(go("sync.WaitGroup.Wait", 25, "app/probe.(*Prober).round:40 app/probe.(*Prober).tick:20"))
+                .with(go("select", 0, "app/probe.(*Cache).expire:9"))),
+        fault("a mail server that does not answer", "app/mail.(*Queue).deliver", "to answer a command",
+            process().with(go("IO wait", 25, &format!("{READ} net/textproto.(*Reader).ReadResponse:290 app/mail.(*Queue).deliver:50 app/mail.(*Queue).each:20")).times(4))),
+        fault("a stream that nobody reads", "app/feed.(*Feed).Watch", "the peer does not read",
+            process().with(go("select", 25, "google.golang.org/grpc/internal/transport.(*writeQuota).get:59 google.golang.org/grpc.(*serverStream).SendMsg:1700 app/feed.(*Feed).Watch:30"))),
+        fault("a unary call that reads a stream", "app/scan.(*Client).Verdict", "stuck",
+            process().with(go("select", 25, &format!("{STREAM_READ} app/scan.(*Client).Verdict:50 app/api.(*Server).Put:30 google.golang.org/grpc.(*Server).processUnaryRPC:1400")).times(20).piling())),
+        fault("sessions that wait for a stage", "app/pipe.(*Pipe).Submit", "have been waiting in a select",
+            process()
+                .with(go("select", 25, "app/pipe.(*Pipe).Submit:30 app/smtp.(*session).data:50 app/smtp.(*session).talk:9").times(60).piling().by("app/smtp.open"))
+                .with(go("IO wait", 1, &format!("{READ} app/smtp.(*session).line:30 app/smtp.(*session).talk:7")).times(10).piling().by("app/smtp.open"))),
+        fault("a reader that is not told to stop", "app/logs.(*Reader).lines", "cannot finish",
+            process()
+                .with(go("chan receive", 25, "app/logs.(*Reader).Stop:30 app/jobs.remove:40 app/jobs.tick:9"))
+                .with(go("IO wait", 30, &format!("{READ} app/logs.(*Reader).lines:60")).by("app/logs.New"))),
+        fault("shutdown beside another pool", "app/feed.(*Feed).survey", "cannot finish",
+            process()
+                .with(go("sync.WaitGroup.Wait", 25, "app/feed.(*Feed).Close:20 app/cli.run:9"))
+                .with(go("chan receive", 30, "app/mail.New.func1:67 sync.(*WaitGroup).Go.func1:258").times(8).child_of(0).by("sync.(*WaitGroup).Go"))
+                .with(go("chan send", 25, "app/feed.(*Feed).survey:63 app/feed.Open.func1:32 sync.(*WaitGroup).Go.func1:258").times(3).child_of(0).by("sync.(*WaitGroup).Go"))),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())
@@ -199,6 +246,16 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
                         .child_of(0)
                         .by("app/wire.(*conn).talk"),
                 ),
+        ),
+        (
+            "a client that reads a quiet stream",
+            process().with(go("select", 20, &format!("{STREAM_READ} app/conf.(*Client).once:50 app/conf.(*Client).keep:30 app/conf.refresh:9"))),
+        ),
+        (
+            "a session that began late",
+            process()
+                .with(go("sync.WaitGroup.Wait", 20, "app/link.(*Link).session:40 app/link.(*Link).keep:20"))
+                .with(go("select", 0, "app/link.(*Link).ping:60").late().child_of(0).by("app/link.(*Link).session")),
         ),
         (
             "a hot lock",

@@ -70,7 +70,7 @@ fn relocking() -> Process {
     Process::aged(30).with(go(
         MUTEX,
         20,
-        "app.(*Shop).size:31@0xc00090000000 app.(*Shop).add:25@0xc00090000000",
+        "app.(*Shop).size:31@0xc00090000000 app.(*Shop).add:25@0xc00090000000 app.restock:9",
     ))
 }
 
@@ -86,6 +86,47 @@ fn a_self_deadlock_is_a_fact_only_if_others_wait_at_an_earlier_line() {
     assert!(
         proved.findings()[0].title.ends_with("which app.(*Shop).add (code.go:25) already holds")
     );
+}
+
+#[test]
+fn a_loop_or_a_latecomer_is_only_a_doubt_about_an_abandoned_lock() {
+    let by_its_loop = "app.(*Shop).size:31@0xc00090000000 app.(*Shop).tick:60@0xc00090000000";
+    let queue = go(MUTEX, 21, "app.(*Shop).get:10@0xc00090000000").times(5);
+    for process in [Process::aged(30).with(go(MUTEX, 21, by_its_loop)), relocking()] {
+        let analysis = process.with(queue.clone()).analysis();
+        let finding = &analysis.findings()[0];
+        assert_eq!(finding.rule, "abandoned-lock");
+        assert!(finding.against[0].contains("could be waiting for itself"));
+    }
+}
+
+#[test]
+fn a_loop_that_pauses_is_not_blamed_for_its_type_s_lock() {
+    let analysis = Process::aged(30)
+        .with(go(MUTEX, 20, "app.(*Shop).get:10@0xc00090000000").times(5))
+        .with(go("select", 0, "app/clock.Pause:9 app.(*Shop).tick:60@0xc00090000000"))
+        .analysis();
+    assert_eq!(analysis.findings()[0].root_groups, [""; 0]);
+}
+
+#[test]
+fn a_goroutine_that_has_come_to_a_nil_channel_bars_an_all_clear() {
+    let health = |minutes| {
+        let parked = go("chan receive (nil chan)", minutes, "app.(*Shop).tick:9");
+        Process::aged(30).with(parked).analysis().verdict().health
+    };
+    assert_eq!((health(20), health(30)), (Health::Unknown, Health::Healthy));
+}
+
+#[test]
+fn callers_that_are_named_as_waiting_do_not_accuse_a_generator() {
+    let alarms_with = |verb: &str| {
+        let callers = go("select", 0, &format!("app.(*Box).{verb}:20 app/api.inbox:9")).times(6);
+        let generator = go("chan send", 20, "app.(*Box).serials:15");
+        alarms(Process::aged(30).with(generator).with(callers.requests()).analysis().findings())
+            .len()
+    };
+    assert_eq!((alarms_with("Next"), alarms_with("Put")), (0, 1));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod outside;
 mod sends;
 
 pub(crate) use self::open::has_children_each;
+use super::activity::is_on_a_stream;
 use super::{Activity, Buildup, Cohort, Inference, Job, Posture, Wait};
 use crate::snapshot::{GroupRef, Members};
 use crate::tuning::{OLD_AS_COMMON, STAMP_ERROR_MINUTES};
@@ -32,6 +33,7 @@ pub(crate) enum Doubt {
     MayBeIdle,
     MayAwaitInput,
     MayRunForGood,
+    MaySupervise,
     TimeoutMayCome,
     SlowJob,
     Backlog,
@@ -86,6 +88,7 @@ impl Doubt {
             Self::MayBeIdle => "it may only be waiting for its next job",
             Self::MayAwaitInput => "it may only be waiting for input",
             Self::MayRunForGood => "the child process may be meant to keep running",
+            Self::MaySupervise => "the goroutines that it waits for may be meant to keep running",
             Self::TimeoutMayCome => {
                 "the wait is short for the age of the process, so a timeout may yet end it"
             }
@@ -126,6 +129,7 @@ pub(super) fn of(group: GroupRef<'_>, inference: &Inference) -> Option<Concern> 
         Wait::Lock | Wait::Pool | Wait::Connect | Wait::Write | Wait::Syscall => Concern::ALARM,
         Wait::Send | Wait::PipeWrite => stall.of_sender(),
         Wait::Call => stall.of_call(),
+        Wait::Open | Wait::Read if is_on_a_stream(group) => stall.of_stream(),
         Wait::Read => stall.of_read(),
         Wait::ChildProcess => stall.of_child_process(),
         Wait::CCall => stall.of_c_call(),

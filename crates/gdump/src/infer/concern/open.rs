@@ -32,6 +32,10 @@ impl Stall<'_> {
     pub(super) fn of_open_wait(self) -> Concern {
         let group = self.group;
         let is_lasting = group.is_named_as_lasting() || group.has_role(Role::Stream);
+        let innocent = match group.class {
+            WaitClass::WaitGroup => Doubt::MaySupervise,
+            _ => Doubt::MayBeIdle,
+        };
         match self.job {
             Some(Job::Shutdown | Job::Test | Job::EventHandler) => Concern::ALARM,
             Some(Job::WorkItem) => {
@@ -48,12 +52,12 @@ impl Stall<'_> {
                 .lowered_if(is_lasting || group.is_named_as_resting(), Doubt::NamedAsWaiting)
                 .doubted_if(group.is_named_as_pausing(), Doubt::NamedAsWaiting),
             None => self
-                .by_timing(Doubt::MayBeIdle)
-                .doubted_if(group.facts.depth <= CALLS_INTO_A_JOB, Doubt::MayBeIdle)
-                .doubted_if(!self.is_everyone() || !group.is_from_startup(), Doubt::MayBeIdle)
+                .by_timing(innocent)
+                .doubted_if(group.facts.depth <= CALLS_INTO_A_JOB, innocent)
+                .doubted_if(!self.is_everyone() || !group.is_from_startup(), innocent)
                 .lowered_if(is_lasting || group.is_named_as_resting(), Doubt::NamedAsWaiting)
                 .doubted_if(group.is_named_as_pausing(), Doubt::NamedAsWaiting)
-                .doubted_if(group.calls_below_loop() < CALLS_INTO_A_JOB, Doubt::MayBeIdle),
+                .doubted_if(group.calls_below_loop() < CALLS_INTO_A_JOB, innocent),
         }
     }
 
@@ -65,7 +69,7 @@ impl Stall<'_> {
         }
         // These cannot watch the request's context, or serve a caller who expects one quick reply.
         let cannot_be_long_poll = matches!(group.class, WaitClass::WaitGroup | WaitClass::Cond)
-            || group.entry_for(Role::Request).is_some_and(|entry| entry.unary);
+            || group.is_unary_request();
         let concern = if cannot_be_long_poll && self.piles_up() && self.has_outlived_timeouts() {
             Concern::ALARM
         } else {
@@ -93,7 +97,17 @@ impl Stall<'_> {
         let has_children = has_children_each(&self.inference.graph, group);
         let package = group.own_functions().next().map(|function| function.package);
         let is_alone = || package.is_some_and(|package| !snapshot.is_at_work_in(package));
-        !has_children && (self.job.is_some() || (self.began_late() && is_alone()))
+        // A loop waits for its own helpers in each round. One that waits for others' goroutines does
+        // so from the start, or when the process stops.
+        let is_in_a_round = group.is_from_startup()
+            && !group.has_function("main.main")
+            && group.calls_below_loop() > 0
+            && !group.is_named_as_pausing()
+            && self.has_outlived_timeouts()
+            && self.inference.graph.children(group.index).next().is_none()
+            && package.is_some_and(|package| !self.inference.is_busy_in(package, snapshot));
+        !has_children
+            && (self.job.is_some() || (self.began_late() && (is_in_a_round || is_alone())))
     }
 }
 

@@ -46,6 +46,13 @@ impl Stall<'_> {
         }
     }
 
+    pub(super) fn of_stream(self) -> Concern {
+        let is_in_a_loop = matches!(self.job, None | Some(Job::AwayFromLoop));
+        self.by_timing(Doubt::MayAwaitInput)
+            .doubted_if(is_in_a_loop, Doubt::MayAwaitInput)
+            .lowered_if(self.group.is_named_as_stream_reader(), Doubt::NamedAsLasting)
+    }
+
     fn stopped_together(self) -> bool {
         self.group.snapshot.has_outlived_timeouts(self.group.shortest_wait())
     }

@@ -33,6 +33,12 @@ impl Search<'_> {
         if self.has_slept_through(other) {
             return Some(Signal::SleepsThrough);
         }
+        if self.is_suspect_loop(other) && !relation.is_in_other_object {
+            return Some(Signal::ServesTheType);
+        }
+        if self.has_not_stopped_when_told(other) && !relation.is_in_other_object {
+            return Some(Signal::SameType);
+        }
         // A parent that waits for these very goroutines is their victim.
         let awaits_them =
             other.class == WaitClass::WaitGroup && was_started_for(self.waiter, other);
@@ -90,6 +96,37 @@ impl Search<'_> {
             && self.runs_for_the_type(other)
             && self.waiters.coincide_with(other.shortest_wait())
             && !other.waits_since_startup()
+    }
+
+    /// Whether the waiters call a type whose loop has long been in a wait that is suspect by itself.
+    fn is_suspect_loop(&self, other: GroupRef<'_>) -> bool {
+        self.inference.concern(other).is_some_and(|it| it.level >= Level::Weighty)
+            && self.inference.stalled(other).is_some_and(|stalled| stalled.count == other.count)
+            && self.waiters.are_no_older_than(other.shortest_wait())
+            && !other.waits_since_startup()
+            && other.class != WaitClass::Lock
+            && self.is_loop(other)
+            && self.is_called_from_outside()
+            && self.runs_for_the_type(other)
+    }
+
+    /// Whether the waiters are ending an object, and this goroutine of its type rests as before.
+    fn has_not_stopped_when_told(&self, other: GroupRef<'_>) -> bool {
+        self.activity.job == Some(Job::Shutdown)
+            && !self.is_sending()
+            && !self.is_held_up(other)
+            && self.is_loop(other)
+            && self.runs_for_the_type(other)
+    }
+
+    /// Whether a waiter is a goroutine of the type in whose method it waits along with outsiders.
+    pub(super) fn may_serve_itself(&self, waiter: GroupRef<'_>) -> bool {
+        self.kind == ObjectKind::Channel
+            && self.is_called_from_outside()
+            && self.runs_for_the_type(waiter)
+            && self.is_loop(waiter)
+            && self.inference.stalled(waiter).is_some()
+            && self.waiters.are_no_older_than(waiter.shortest_wait())
     }
 
     fn has_stopped(&self, other: GroupRef<'_>) -> bool {
@@ -166,9 +203,10 @@ impl Search<'_> {
     }
 
     fn was_started_with(&self, other: GroupRef<'_>) -> bool {
-        let creators = self.waiter.creator().zip(other.creator());
-        creators.is_some_and(|(ours, its)| ours.name == its.name && !ours.is_plumbing)
-            && self.waiter.count == other.count
+        let starters = self.waiter.starter().zip(other.starter());
+        starters.is_some_and(|(ours, its)| {
+            ours.name.enclosing() == its.name.enclosing() && !ours.is_plumbing
+        }) && self.waiter.count == other.count
     }
 
     /// Whether both send, and the group is an earlier stage of a pipeline. A later stage stops

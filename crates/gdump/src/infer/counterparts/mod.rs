@@ -6,7 +6,7 @@ mod channel;
 use gdump_parse::WaitClass;
 
 use super::blockers::Weighed;
-use super::{Activity, Inference, Job, Posture, Wait};
+use super::{Activity, Inference, Job, Level, Posture, Wait};
 use crate::catalog::Role;
 use crate::evidence::{Relation, Signal, Waiters};
 use crate::graph::{Blocker, ObjectKind};
@@ -43,22 +43,47 @@ impl<'a> Search<'a> {
 
     /// The groups that may be holding the waiters up, and whether others are at work for them.
     pub fn weigh_all(&self, near: &[GroupRef<'_>]) -> (Vec<Weighed>, bool) {
-        let (mut found, mut is_served) = (Vec::new(), false);
         if self.waiter.forsaken().is_some_and(|it| it.count == self.waiter.count) {
-            return (found, is_served);
+            return (Vec::new(), false);
         }
+        let (mut found, mut at_work) = (Vec::new(), Vec::new());
         for &other in near {
-            if self.waiters.include(other)
-                || other.housekeeping
-                || other.has_role(Role::ClientWatch)
-            {
-                continue;
+            if self.waiters.include(other) {
+                if self.may_serve_itself(other) {
+                    found.push(self.weigh_own_loop(other));
+                }
+            } else if !other.housekeeping && !other.has_role(Role::ClientWatch) {
+                let relation = self.waiters.relation(other);
+                if self.is_served_by(other, relation) {
+                    at_work.push(other);
+                }
+                found.extend(self.weigh(other, relation));
             }
-            let relation = self.waiters.relation(other);
-            is_served |= self.is_served_by(other, relation);
-            found.extend(self.weigh(other, relation));
         }
-        (found, is_served)
+        if found.is_empty() && self.are_overdue(&at_work) {
+            let signal = Signal::NeverComesBack;
+            let blocker =
+                |other: &GroupRef<'_>| Blocker { members: other.all(), support: signal.support() };
+            found.extend(at_work.iter().map(|other| Weighed::new(blocker(other), signal.weight())));
+        }
+        (found, !at_work.is_empty())
+    }
+
+    /// Whether the waiters are plainly stuck although these work for them, as in an endless retry.
+    fn are_overdue(&self, at_work: &[GroupRef<'_>]) -> bool {
+        let is_paced =
+            |&other: &GroupRef<'_>| self.inference.activity(other).wait == Wait::Throttle;
+        self.inference.concern(self.waiter).is_some_and(|it| it.level == Level::Alarm)
+            && self.waiter.snapshot.has_outlived_timeouts(self.waiters.oldest)
+            && !at_work.iter().any(is_paced)
+    }
+
+    fn weigh_own_loop(&self, waiter: GroupRef<'_>) -> Weighed {
+        let signal = Signal::ServesItself;
+        let blocker = Blocker { members: waiter.all(), support: signal.support() };
+        // Only idle siblings show that it is a loop that receives, and not one that merely sends.
+        let is_far_fetched = self.inference.activity(waiter).job != Some(Job::AwayFromLoop);
+        Weighed { blocker, weight: signal.weight(), is_far_fetched }
     }
 
     fn weigh(&self, other: GroupRef<'_>, relation: Relation) -> Option<Weighed> {
@@ -75,7 +100,7 @@ impl<'a> Search<'a> {
         let ignores_stop =
             self.must_end && !matches!(other.class, WaitClass::Select | WaitClass::WaitGroup);
         let adjustments = [
-            (activity.is_held_up(), weight::HELD_UP),
+            (activity.is_held_up() || self.is_held_up(other), weight::HELD_UP),
             (
                 activity.is_held_up() && activity.wait.is_outside() || ignores_stop,
                 weight::ENDS_THE_CHAIN,
@@ -86,7 +111,7 @@ impl<'a> Search<'a> {
         let sum: i32 =
             adjustments.iter().filter(|(is_so, _)| *is_so).map(|(_, weight)| weight).sum();
         let blocker = Blocker { members: other.all(), support: signal.support() };
-        Some(Weighed { blocker, weight: signal.weight() + sum })
+        Some(Weighed::new(blocker, signal.weight() + sum))
     }
 
     /// Whether the group is parked in a job, and has been since before the first waiter came.
@@ -177,20 +202,19 @@ impl<'a> Search<'a> {
         if self.is_child(other) && (is_cause || self.was_started_nearby(other)) {
             return Some(Signal::Child);
         }
-        let was_started_by_the_type =
-            other.creator().is_some_and(|creator| self.waiters.owners.contains(&creator.owner));
         let has_own_job = matches!(
             self.inference.activity(other).job,
             Some(Job::Request | Job::WorkItem | Job::EventHandler)
         );
         let may_owe = self.must_end || (self.is_held_up(other) && !has_own_job);
-        (may_owe && (relation.has_same_type || was_started_by_the_type)).then_some(Signal::SameType)
+        let is_of_the_type = relation.has_same_type || self.was_started_by_the_type(other);
+        (may_owe && is_of_the_type).then_some(Signal::SameType)
     }
 
     /// Whether the package in which the waiters wait, or a helper of any, started the group.
     fn was_started_nearby(&self, other: GroupRef<'_>) -> bool {
         let waiting = self.waiter.own_functions().next().map(|function| function.package);
-        other.creator().is_some_and(|it| !it.is_own() || Some(it.package) == waiting)
+        other.starter().is_some_and(|it| !it.is_own() || Some(it.package) == waiting)
     }
 
     /// Whether the group's wait is in a method of the waiters' type.
@@ -204,7 +228,7 @@ impl<'a> Search<'a> {
     }
 
     fn was_started_by_the_type(&self, other: GroupRef<'_>) -> bool {
-        self.is_of_the_type(other.creator())
+        self.is_of_the_type(other.starter())
     }
 
     /// Whether the waiters have called into a type that they do not belong to.

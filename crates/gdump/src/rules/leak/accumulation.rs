@@ -8,7 +8,7 @@ use crate::catalog::Role;
 use crate::config::Thresholds;
 use crate::display::{agree, counted, duration};
 use crate::finding::FindingKind;
-use crate::infer::{Buildup, Cohort, Family, Owner, Posture, Wait};
+use crate::infer::{Buildup, Cohort, Family, Job, Level, Owner, Posture, Wait};
 use crate::rules::phrases::{SEE_IF_IT_GROWS, describe_buildup, doing};
 use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
@@ -56,6 +56,11 @@ fn fewest(context: Context<'_>, by_default: u64) -> u64 {
 
 fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     let (main, inference) = (cohort.main(), context.inference);
+    let is_stalled = inference.concern(main).is_some_and(|it| it.level == Level::Alarm);
+    if is_stalled && inference.activity(main).job == Some(Job::AwayFromLoop) {
+        // Their work has stopped, which says more than that they pile up.
+        return None;
+    }
     let buildup = Buildup::of(cohort);
     let is_steady = buildup.is_gradual() && buildup.never_wake();
     let is_burst = !is_steady && is_stranded(context, cohort);
@@ -105,7 +110,7 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
         None => doubt_of_excerpt(context),
     };
 
-    let subject = format!("{} in {}", counted(cohort.count, "goroutine"), main.name);
+    let subject = format!("{} in {}", counted(cohort.count, "goroutine"), cohort.name());
     let (doing, longest) = (doing(main, inference), duration(cohort.longest_wait()));
     let title = match doubt {
         None if is_burst => {

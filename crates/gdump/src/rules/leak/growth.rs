@@ -130,7 +130,7 @@ impl Rise<'_> {
         let thing = thing.and(main.known_thing());
         let subject = match thing {
             Some(thing) if main.facts.counts_thing => counted(cohort.count, &thing.name),
-            _ => format!("{} in {}", counted(cohort.count, "goroutine"), main.name),
+            _ => format!("{} in {}", counted(cohort.count, "goroutine"), cohort.name()),
         };
         let verb = if doubt.is_none() { " keep piling up" } else { "" };
         let advice = match (doubt, thing) {

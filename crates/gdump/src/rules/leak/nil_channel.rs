@@ -4,7 +4,7 @@ use gdump_parse::WaitClass;
 
 use super::family::cohorts;
 use crate::display::{agree, counted};
-use crate::finding::{FindingKind, Severity};
+use crate::finding::FindingKind;
 use crate::infer::{Buildup, Cohort, Family};
 use crate::rules::phrases::describe_buildup;
 use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
@@ -18,7 +18,8 @@ const INFO: RuleInfo = RuleInfo {
     summary: "Goroutines are blocked for ever on a nil channel or an empty select.",
     details: "A send on a nil channel is always a warning. A receive is often deliberate, since \
         `<-ctx.Done()` on `context.Background()` is one, so it is a warning only if such \
-        goroutines keep being started.",
+        goroutines keep being started, or are in a job. It is a note if a goroutine from start-up \
+        came to that wait later.",
     example: "\
 var done chan struct{} // never made
 go func() { <-done }()",
@@ -40,7 +41,12 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
         && buildup.late >= HANDFUL
         && buildup.is_gradual()
         && QUARTER.is_reached(buildup.late, cohort.count);
-    if !is_send && !keep_coming && context.inference.activity(main).job.is_none() {
+    let is_fault = is_send || keep_coming || context.inference.activity(main).job.is_some();
+    let has_stopped_working = main.is_from_startup()
+        && main.longest_wait() > 0
+        && !main.waits_since_startup()
+        && !main.has_function("main.main");
+    if !is_fault && !has_stopped_working {
         return None;
     }
     let wait = match main.state.as_deref() {
@@ -51,11 +57,12 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     let title = format!(
         "{} in {} {} blocked for ever, {wait}",
         counted(cohort.count, "goroutine"),
-        main.name,
+        cohort.name(),
         agree(cohort.count, "is", "are")
     );
-    let mut candidate = Candidate::new(&INFO, Severity::Warning, title)
-        .evidence(["nothing can ever end this wait"]);
+    let doubt = (!is_fault).then_some("it may have done its work, and be meant to stay");
+    let mut candidate =
+        Candidate::unless(&INFO, doubt, title).evidence(["nothing can ever end this wait"]);
     if keep_coming {
         candidate = candidate.evidence(describe_buildup(&buildup, cohort));
     } else {

@@ -51,7 +51,10 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
     }
     let readers_of = |group: GroupRef<'_>| readers.get(&group.facts.creator?).copied();
     let is_companion = |group: GroupRef<'_>| {
-        !group.idle && group.class != WaitClass::Io && readers_of(group).is_some()
+        let is_another_kind = |readers: GroupRef<'_>| readers.created_by != group.created_by;
+        !group.idle
+            && group.class != WaitClass::Io
+            && readers_of(group).is_some_and(is_another_kind)
     };
     for cohort in cohorts(context, snapshot.thresholds().leak_count, is_companion) {
         candidates.extend(
@@ -79,7 +82,7 @@ fn judge_pair(
     let title = format!(
         "{} in {} beside only {} in {}",
         counted(cohort.count, "goroutine"),
-        cohort.main().name,
+        cohort.name(),
         number(readers.count),
         readers.name
     );

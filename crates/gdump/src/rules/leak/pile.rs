@@ -198,7 +198,7 @@ impl<'a> Measure<'a> {
             None => format!(
                 "{} in {}, {},",
                 counted(cohort.count, "goroutine"),
-                main.name,
+                cohort.name(),
                 doing(main, self.context.inference)
             ),
         };

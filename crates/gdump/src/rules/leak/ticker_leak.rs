@@ -60,8 +60,7 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     }
 
     const WAKING: &str = "they still wake, so each may be doing useful work";
-    let subject =
-        format!("{} in {}", counted(cohort.count, "looping goroutine"), cohort.main().name);
+    let subject = format!("{} in {}", counted(cohort.count, "looping goroutine"), cohort.name());
     let is_convincing = buildup.keep_waking()
         && buildup.late >= thresholds.waking_leak_count
         && is_old

@@ -10,7 +10,7 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Stuck,
     summary: "Goroutines wait for a lock that no live goroutine seems to hold.",
     details: "It is a warning if goroutines have waited minutes for a lock and no stack looks like \
-        that of its holder. No goroutine is blamed. If the dump is an excerpt or is cut, the \
+        that of its holder. A waiter that could be blocking itself is named as a doubt. If the dump is an excerpt or is cut, the \
         finding says only that the holder is not shown.",
     example: "\
 s.mu.Lock()
@@ -45,6 +45,11 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     } else {
         chain.candidate(&INFO, format!("{queue}, and no holder is in sight"))
     };
+    if chain.is_alarm() && chain.waiters(lock).iter().any(|waiter| waiter.awaits_readers()) {
+        candidate =
+            candidate.evidence(["a writer waits for readers to leave, so it is a read lock"]);
+    }
+    chain.count(&mut candidate, &chain.waiters(lock));
     candidate.finding.chain = chain.steps();
     candidate.finding.look_at = waiter.own_frame().or(waiter.telling_frame()).cloned();
     let owner = waiter.function(waiter.wanting_frame())?.name.owner();

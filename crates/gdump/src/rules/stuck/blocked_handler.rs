@@ -44,6 +44,6 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let mut candidate = chain
         .claim(&INFO, title)
         .evidence(["later events are not delivered, and pile up in memory"]);
-    candidate.counted = vec![handler.index];
+    chain.count(&mut candidate, &[handler]);
     Some(candidate)
 }

@@ -59,7 +59,7 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
         format!("{subject}, behind {} ({})", end.name, waiting(end, end.all(), inference))
     };
     let mut candidate = chain.claim(&INFO, title);
-    candidate.counted = chain.waiters(channel).iter().map(|group| group.index).collect();
+    chain.count(&mut candidate, &chain.waiters(channel));
 
     let are_one_per_job = (senders > 1 && !sender.is_from_startup()
         || sender.forsaken().is_some() && sender.waits_once())

@@ -32,9 +32,12 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
 
 fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let end = chain.last();
-    let entry = end.entry_for(Role::Call);
+    let entry = end.entry_for(Role::Write).or(end.entry_for(Role::Call));
     let noun = match chain.activity(end).wait {
         Wait::Call => entry.and_then(|entry| entry.name.as_deref()).unwrap_or("call"),
+        Wait::Write if end.has_role(Role::Write) => {
+            entry.and_then(|entry| entry.name.as_deref()).unwrap_or("write")
+        }
         Wait::Write if end.class == WaitClass::Io => "write",
         Wait::Read if end.class == WaitClass::Io => "read",
         _ => return None,
@@ -60,7 +63,7 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
         doing(end, chain.context.inference)
     );
     let mut candidate = chain.claim(&INFO, title);
-    candidate.counted = chain.waiters(link).iter().map(|group| group.index).collect();
+    chain.count(&mut candidate, &chain.waiters(link));
     Some(match entry.and_then(|entry| entry.fix.as_deref()) {
         Some(fix) if chain.is_alarm() => candidate.advice(fix),
         _ => candidate,

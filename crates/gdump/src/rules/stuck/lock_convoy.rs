@@ -41,6 +41,6 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
         waiting(group, holder.members, chain.context.inference)
     );
     let mut candidate = chain.candidate(&INFO, title);
-    candidate.counted = chain.waiters(lock).iter().map(|group| group.index).collect();
+    chain.count(&mut candidate, &chain.waiters(lock));
     Some(candidate)
 }

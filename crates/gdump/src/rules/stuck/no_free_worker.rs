@@ -54,6 +54,6 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let title =
         format!("{subject} {state} in {} ({})", workers.name, waiting(workers, stuck, inference));
     let mut candidate = chain.candidate(&INFO, title);
-    candidate.counted = vec![workers.index];
+    chain.count(&mut candidate, &[workers]);
     Some(candidate)
 }

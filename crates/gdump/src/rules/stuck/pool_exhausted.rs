@@ -45,8 +45,7 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let subject =
         format!("a {}", entry.and_then(|entry| entry.name.as_deref()).unwrap_or("pool slot"));
     let mut candidate = chain.candidate(&INFO, chain.queue_for(pool) + &held).about(subject);
-    let waiters = chain.waiters(pool);
-    candidate.counted = waiters.iter().map(|group| group.index).collect();
+    chain.count(&mut candidate, &chain.waiters(pool));
     if !chain.is_alarm() {
         return Some(candidate);
     }

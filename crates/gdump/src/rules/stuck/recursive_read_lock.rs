@@ -1,9 +1,9 @@
 //! A goroutine takes a read lock twice, with a writer in between.
 
-use super::relock::{is_certain, outer_caller};
+use super::relock::is_certain;
 use crate::evidence::Signal;
 use crate::finding::{FindingKind, Severity};
-use crate::rules::phrases::place;
+use crate::rules::phrases::{outer_caller, place};
 use crate::rules::{BuiltIn, Candidate, ChainRef, Context, RuleInfo};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check).refining(&["relock"]);

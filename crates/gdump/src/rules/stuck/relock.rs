@@ -1,13 +1,10 @@
 //! A goroutine waits for a lock that it holds itself.
 
-use crate::display::short_frame;
 use crate::evidence::Signal;
 use crate::finding::{FindingKind, Severity};
-use crate::group::Origin;
 use crate::rules::chains::Link;
-use crate::rules::phrases::place;
+use crate::rules::phrases::{outer_caller, place};
 use crate::rules::{BuiltIn, Candidate, ChainRef, Context, RuleInfo};
-use crate::snapshot::GroupRef;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check).refining(&["lock-cycle"]);
 
@@ -16,7 +13,7 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Stuck,
     summary: "A goroutine waits for a lock that it holds itself.",
     details: "Go's locks are not reentrant. The rule needs a lone, oldest waiter that is inside \
-        another method of the object that has the lock, and no likelier holder. It is an error if \
+        another method of the object that has the lock, other than its own loop, and no likelier holder. It is an error if \
         others wait for the same address at an earlier line of that method, and otherwise a \
         warning that says \"perhaps\".",
     example: "\
@@ -69,15 +66,4 @@ pub(super) fn is_certain(chain: ChainRef<'_>, lock: Link<'_>) -> bool {
         && chain.is_proved_cycle()
         && has_no_rival
         && chain.context.snapshot.is_whole()
-}
-
-/// The outermost method of the waiting function's type, where the lock was probably taken.
-pub(super) fn outer_caller(waiter: GroupRef<'_>) -> String {
-    let wanting = waiter.wanting_frame();
-    let owner = waiter.function(wanting).map(|function| function.owner);
-    let outermost = waiter.functions().rposition(|function| Some(function.owner) == owner);
-    // The outer `Once.Do` means nothing to a reader, but its caller does.
-    let from = outermost.unwrap_or(wanting).max(wanting + 1);
-    let own = (from..waiter.frames.len()).find(|&frame| waiter.origins[frame] != Origin::Standard);
-    own.map_or_else(|| "its caller".into(), |frame| short_frame(&waiter.frames[frame]))
 }

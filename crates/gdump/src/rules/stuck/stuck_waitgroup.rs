@@ -41,7 +41,7 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
             return None;
         }
         let title = format!(
-            "{} in {}: a WaitGroup with nobody left to call Done",
+            "{} in {}: a WaitGroup with nobody in sight to call Done",
             who(chain.blocked(waiter)),
             waiter.name
         );
