@@ -6,9 +6,9 @@ use gdump_parse::WaitClass;
 use super::Wait;
 use super::clients::handlers_without_client;
 use crate::catalog::Role;
-use crate::graph::Graph;
+use crate::graph::{Graph, Kinship};
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
-use crate::tuning::{CALLS_INTO_A_JOB, HALF, MAX_GENERATORS, MOST};
+use crate::tuning::{CALLS_INTO_A_JOB, HALF, MAX_GENERATORS, MOST, sample};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Activity {
@@ -158,7 +158,9 @@ fn posture(group: GroupRef<'_>, wait: Wait, job: Option<Job>, graph: &Graph) -> 
     let is_resting = match wait {
         Wait::Running => return Posture::Running,
         _ if group.forsaken().is_some() => return Posture::Busy,
-        Wait::Send if job.is_none() && looks_like_generator(group) => return Posture::Offering,
+        Wait::Send if job.is_none() && looks_like_generator(group) && !is_awaited(group, graph) => {
+            return Posture::Offering;
+        }
         Wait::Open | Wait::Read if is_on_a_stream(group) => !needs_stream_for_a_job(group, job),
         Wait::Open | Wait::Sleep => {
             is_parked_for_good || (job.is_none() && group.waits_at_top_level())
@@ -178,6 +180,19 @@ fn looks_like_generator(group: GroupRef<'_>) -> bool {
         && !group.waits_once()
         && (group.is_from_startup() || has_no_ids)
         && (group.count <= MAX_GENERATORS || are_asked_at_different_times)
+}
+
+/// Whether a sender's parent waits on a WaitGroup, and has no children left but senders.
+fn is_awaited(sender: GroupRef<'_>, graph: &Graph) -> bool {
+    let class_of = |kin: Kinship| sender.snapshot.group(kin.group).class;
+    graph.main_parent(sender.index).is_some_and(|parent| {
+        !parent.is_inferred
+            && class_of(parent) == WaitClass::WaitGroup
+            && graph
+                .children(parent.group)
+                .take(sample::FAMILY)
+                .all(|kin| class_of(kin) == WaitClass::Send)
+    })
 }
 
 /// Whether it waits in a library's stream, or in the very handler of one.

@@ -2,7 +2,7 @@
 
 use gdump_parse::WaitClass;
 
-use super::phrases::{SETTLE_IT, describe, may_block_itself, whereabouts, who};
+use super::phrases::{SEE_IF_IT_MOVES, describe, may_block_itself, whereabouts, who};
 use super::{Candidate, Context, RuleInfo};
 use crate::catalog::Role;
 use crate::display::{agree, counted, duration, number};
@@ -240,7 +240,7 @@ impl<'a> ChainRef<'a> {
             candidate.counted_as = Some("the whole chain");
         }
         if doubt == Some(Doubt::Young) {
-            candidate = candidate.advice(SETTLE_IT);
+            candidate = candidate.advice(SEE_IF_IT_MOVES);
         }
 
         let finding = &mut candidate.finding;

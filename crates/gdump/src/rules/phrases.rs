@@ -13,7 +13,7 @@ use crate::snapshot::{GroupRef, Members, Snapshot};
 pub(super) const MAX_DESCRIBED: usize = 4;
 
 /// The command that tells a stall from a busy moment.
-pub(super) const SETTLE_IT: &str = "To settle it in seconds: `gdump watch URL --interval 5s --count 2`, \
+pub(super) const SEE_IF_IT_MOVES: &str = "See whether it moves: `gdump watch URL --interval 5s --count 2`, \
     or `gdump diff` with a second dump.";
 /// The command that tells a leak from a fixed cost.
 pub(super) const SEE_IF_IT_GROWS: &str =

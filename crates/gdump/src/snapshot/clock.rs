@@ -2,7 +2,7 @@
 
 use gdump_parse::{Dump, GoroutineId, WaitClass};
 
-use crate::tuning::{FEW_IDS, MAX_STARTUP_MINUTES, NEARLY_ALL, STARTUP};
+use crate::tuning::{FEW_IDS, MAX_STARTUP_MINUTES, NEARLY_ALL, STARTUP, TENTH};
 
 const MAIN_ID: u64 = 1;
 
@@ -24,13 +24,16 @@ impl Clock {
     pub fn new(dump: &Dump, longest_wait: u32, newest_id: u64, stuck_minutes: u32) -> Self {
         let startup_minutes = (STARTUP.of(longest_wait.into()) as u32).min(MAX_STARTUP_MINUTES);
         let startup_wait = (longest_wait - startup_minutes).max(1);
+        // Minutes are rounded down, so goroutines that started a second apart can differ by one.
+        let is_minute_negligible = TENTH.of(longest_wait.into()) > 0;
+        let startup_age = startup_wait.min(longest_wait.max(1) - u32::from(is_minute_negligible));
         let mut last_startup_id = if longest_wait == 0 { STARTUP.of(newest_id) } else { 0 };
         let (mut last_old_id, mut last_child_of_main, mut is_main_parked) = (0, 0, false);
         // A goroutine is at least as old as the wait of any with a higher id.
         for goroutine in dump.goroutines() {
             let id = goroutine.id().map_or(0, GoroutineId::get);
             let minutes = goroutine.wait_minutes().unwrap_or(0);
-            if minutes >= startup_wait {
+            if minutes >= startup_age {
                 last_startup_id = last_startup_id.max(id);
                 is_main_parked |= id == MAIN_ID;
             }

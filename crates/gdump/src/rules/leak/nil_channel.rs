@@ -43,6 +43,8 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
         && QUARTER.is_reached(buildup.late, cohort.count);
     let is_fault = is_send || keep_coming || context.inference.activity(main).job.is_some();
     let has_stopped_working = main.is_from_startup()
+        && !main.idle
+        && !main.is_helper_closure()
         && main.longest_wait() > 0
         && !main.waits_since_startup()
         && !main.has_function("main.main");

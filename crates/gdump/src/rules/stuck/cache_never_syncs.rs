@@ -5,7 +5,7 @@ use crate::display::{agree, counted, duration};
 use crate::evidence::Progress;
 use crate::finding::FindingKind;
 use crate::infer::{Cohort, Job, Wait, controller_name};
-use crate::rules::phrases::{SETTLE_IT, place};
+use crate::rules::phrases::{SEE_IF_IT_MOVES, place};
 use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
 use crate::tuning::GROWN_MINUTES;
@@ -70,7 +70,7 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
         candidate = candidate.advice(fix);
     }
     if !is_lasting {
-        candidate.finding.advice.insert_str(0, &format!("{SETTLE_IT} "));
+        candidate.finding.advice.insert_str(0, &format!("{SEE_IF_IT_MOVES} "));
     }
     candidate.finding.look_at = waiters.main().own_frame().cloned();
     vec![candidate]
