@@ -102,6 +102,8 @@ pub(crate) enum Role {
     EventHandler,
     /// Waits for a reply.
     Call,
+    /// Sends on a channel, although it waits in a select.
+    Send,
     /// Waits for a peer to take what is written, as under flow control.
     Write,
     /// Makes calls that are meant to last, and is idle in them.

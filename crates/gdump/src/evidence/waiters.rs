@@ -2,7 +2,6 @@
 
 use gdump_parse::{Address, Goroutine};
 
-use crate::group::Origin;
 use crate::snapshot::{Function, FunctionId, GroupIndex, GroupRef, Members, ScopeId, Snapshot};
 use crate::tuning::{MAX_FIELD_OFFSET, STAMP_ERROR_MINUTES, sample};
 
@@ -95,7 +94,7 @@ impl<'a> Waiters<'a> {
             let is_around = |(_, pointer): (usize, Address)| self.contains_object(pointer.get());
             handed.next().is_some_and(|receiver| !is_around(receiver)) && handed.any(is_around)
         });
-        if function.origin != Origin::Standard {
+        if function.is_own() {
             push_new(&mut self.packages, function.package);
             if function.name.is_method() && !locks_another {
                 push_new(&mut self.owners, function.owner);

@@ -183,7 +183,7 @@ fn looks_like_generator(group: GroupRef<'_>) -> bool {
 }
 
 /// Whether a sender's parent waits on a WaitGroup, and has no children left but senders.
-fn is_awaited(sender: GroupRef<'_>, graph: &Graph) -> bool {
+pub(super) fn is_awaited(sender: GroupRef<'_>, graph: &Graph) -> bool {
     let class_of = |kin: Kinship| sender.snapshot.group(kin.group).class;
     graph.main_parent(sender.index).is_some_and(|parent| {
         !parent.is_inferred

@@ -6,7 +6,7 @@ use super::candidates::Candidates;
 use super::{Inference, Posture, counterparts, holders};
 use crate::evidence::{Signal, Waiters, Witness};
 use crate::graph::{Blocker, EdgeKind, Graph, NodeId, ObjectKind};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{GroupRef, Snapshot};
 use crate::tuning::{sample, weight};
 
 /// The likeliest blocker, and its rivals.
@@ -24,6 +24,11 @@ pub(super) struct Weighed {
 impl Weighed {
     pub fn new(blocker: Blocker, weight: i32) -> Self {
         Self { blocker, weight, is_far_fetched: false }
+    }
+
+    /// A whole group, on the strength of one signal alone.
+    pub fn by(signal: Signal, group: GroupRef<'_>) -> Self {
+        Self::new(Blocker { members: group.all(), support: signal.support() }, signal.weight())
     }
 }
 

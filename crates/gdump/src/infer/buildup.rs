@@ -46,6 +46,8 @@ impl Buildup {
         if !by_ids.never_wake()
             && clock.has_few_ids()
             && let Some(by_waits) = Self::by_waits(cohort)
+            // Loops that show a minute at most can be in order by chance.
+            && by_waits.oldest >= GROWN_MINUTES
         {
             return by_waits;
         }

@@ -95,7 +95,7 @@ fn by_waits(chain: &Chain, snapshot: &Snapshot, inference: &Inference) -> Option
             .graph
             .children(end.index)
             .any(|kin| inference.activities[kin.group].wait == Wait::Throttle);
-        let is_overdue = snapshot.has_outlived_timeouts(oldest) && !is_paced;
+        let is_overdue = snapshot.has_outlived_backlogs(oldest) && !is_paced;
         let level = concern.level.min(Level::Weighty);
         return Some(if is_overdue {
             concern

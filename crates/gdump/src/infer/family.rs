@@ -35,6 +35,8 @@ pub(crate) enum Owner {
     Connection,
     /// A connection that the process has made, and may or may not still want.
     Outbound,
+    /// A child process that is still running.
+    Process,
     /// Its own parent, which is alive and at work.
     Parent,
 }
@@ -47,6 +49,7 @@ impl Owner {
             Self::Outbound => {
                 "each reads a connection that the process has made, and may still want"
             }
+            Self::Process => "each belongs to a child process that is still running",
             Self::Parent => "each was started by a goroutine of its own, which is still at work",
         }
     }
@@ -128,6 +131,9 @@ impl<'a> Family<'a> {
         let main = self.groups[0];
         if self.groups.iter().any(|&group| self.serves_peer(group)) {
             return Some(Owner::Peer);
+        }
+        if self.groups.iter().any(|&group| group.is_reaper() && self.is_enough(group)) {
+            return Some(Owner::Process);
         }
         let is_reader = |group: &GroupRef<'_>| {
             group.is_network_read() && group.facts.thing.is_none() && self.is_enough(*group)

@@ -108,6 +108,19 @@ impl Inference {
         self.concerns[group.index]
     }
 
+    /// Whether the group's wait is probably a fault by itself.
+    pub fn is_alarming(&self, group: GroupRef<'_>) -> bool {
+        self.concern(group).is_some_and(|concern| concern.level == Level::Alarm)
+    }
+
+    /// Whether goroutines that have run since start-up are all stuck, and so take no more work.
+    fn is_stuck_loop(&self, group: GroupRef<'_>) -> bool {
+        self.is_alarming(group)
+            && group.is_from_startup()
+            && matches!(self.activity(group).job, None | Some(Job::AwayFromLoop | Job::WorkItem))
+            && self.stalled(group).is_some_and(|stalled| stalled.count == group.count)
+    }
+
     /// Whether a goroutine is in the middle of something in a package, WaitGroups aside.
     fn is_busy_in(&self, package: ScopeId, snapshot: &Snapshot) -> bool {
         let busy = self.busy_packages.get_or_init(|| {

@@ -47,6 +47,7 @@ impl Wait {
             _ if has(Role::Pool) && !is_dialling(group) => Self::Pool,
             _ if has(Role::Connect) => Self::Connect,
             WaitClass::Send => Self::Send,
+            _ if has(Role::Send) => Self::Send,
             _ if has(Role::Write) => Self::Write,
             _ if has(Role::Call) => Self::Call,
             _ if has(Role::ChildProcess) => Self::ChildProcess,

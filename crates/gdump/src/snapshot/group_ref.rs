@@ -187,8 +187,13 @@ impl<'a> GroupRef<'a> {
 
     /// Whether it has called into another type or package than its handler's or its loop's.
     pub fn is_in_another_component(self) -> bool {
-        let mut owners = self.handler_functions().map(|function| function.owner);
-        owners.next().is_some_and(|innermost| owners.any(|owner| owner != innermost))
+        // A closure that only starts a loop is no part of it, whereas one that handles a request is.
+        let is_handler = self.has_role(Role::Request) || self.has_role(Role::Stream);
+        let mut functions = self.handler_functions();
+        let Some(innermost) = functions.next() else { return false };
+        functions.any(|caller| {
+            caller.owner != innermost.owner && (is_handler || !caller.name.is_closure())
+        })
     }
 
     /// The program's functions that have called into a library's stream, innermost first.
@@ -202,6 +207,13 @@ impl<'a> GroupRef<'a> {
     /// Whether it serves a request that has one reply, and so is never a stream.
     pub fn is_unary_request(self) -> bool {
         self.entry_for(Role::Request).is_some_and(|entry| entry.unary)
+    }
+
+    /// Whether it was started only to wait for a child process that was already running.
+    pub fn is_reaper(self) -> bool {
+        self.has_role(Role::ChildProcess)
+            && self.waits_at_top_level()
+            && !self.has_function("os/exec.Cmd.Run")
     }
 
     pub fn is_from_startup(self) -> bool {

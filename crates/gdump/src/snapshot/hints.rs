@@ -62,6 +62,18 @@ impl<'a> GroupRef<'a> {
         self.callers().take(TELLING_CALLS).any(|function| function.name.has_word(LASTING))
     }
 
+    /// The same, of the waiting function alone.
+    pub fn waits_in_what_is_named_as_lasting(self) -> bool {
+        self.callers().next().is_some_and(|function| function.name.has_word(LASTING))
+    }
+
+    /// Whether the waiting function is named as one that may range over a channel, or wrap it.
+    pub fn is_named_as_consumer(self) -> bool {
+        const WORDS: &[&str] =
+            &["get", "read", "drain", "process", "handle", "dispatch", "forward"];
+        self.own_functions().next().is_some_and(|function| has_word(function.name.verb(), WORDS))
+    }
+
     /// Whether the waiting function is named as a loop, or as one that gets a loop its next job.
     pub fn is_named_as_resting(self) -> bool {
         self.own_functions().next().is_some_and(|function| {

@@ -178,4 +178,11 @@ impl Snapshot {
             && (u64::from(minutes) >= HALF.of(self.clock.longest_wait.into())
                 || minutes >= LONGER_THAN_TIMEOUTS_MINUTES)
     }
+
+    /// Whether a wait is too long even for a queue that moves. An excerpt does not show the age
+    /// of the process to measure it by.
+    pub fn has_outlived_backlogs(&self, minutes: u32) -> bool {
+        self.has_outlived_timeouts(minutes)
+            && (self.coverage != Coverage::Excerpt || minutes >= LONGER_THAN_TIMEOUTS_MINUTES)
+    }
 }

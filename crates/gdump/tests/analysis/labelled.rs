@@ -159,9 +159,7 @@ fn collector() {
 
 #[test]
 fn studio() {
-    // One loop that waits to receive, a call below its top level, may only be waiting for work.
-    let missed = ["cron-timer-drain (one dump): missed", "cron-timer-drain (series): missed"];
-    assert_eq!(misses("studio/dumps"), missed);
+    assert_eq!(misses("studio/dumps"), [""; 0]);
 }
 
 #[test]

@@ -148,6 +148,28 @@ pub fn faults() -> Vec<Fault> {
                 .with(go("sync.WaitGroup.Wait", 25, "app/feed.(*Feed).Close:20 app/cli.run:9"))
                 .with(go("chan receive", 30, "app/mail.New.func1:67 sync.(*WaitGroup).Go.func1:258").times(8).child_of(0).by("sync.(*WaitGroup).Go"))
                 .with(go("chan send", 25, "app/feed.(*Feed).survey:63 app/feed.Open.func1:32 sync.(*WaitGroup).Go.func1:258").times(3).child_of(0).by("sync.(*WaitGroup).Go"))),
+        fault("a timer that is drained twice", "app/conf.(*Keeper).touch", "waiting to receive",
+            process().with(go("chan receive", 25, "app/conf.(*Keeper).touch:24 app/conf.(*Keeper).tick:45"))),
+        fault("a file watcher behind its reader", "app/conf.(*Keeper).touch", "behind conf.(*Keeper).touch",
+            process()
+                .with(go("chan receive", 25, "app/conf.(*Keeper).touch:24 app/conf.(*Keeper).tick:45"))
+                .with(go("select", 25, "github.com/fsnotify/fsnotify.(*Watcher).sendEvent:156 github.com/fsnotify/fsnotify.(*Watcher).readEvents:429").by("github.com/fsnotify/fsnotify.NewWatcher"))),
+        fault("a bus whose subscriber is in another package", "app/hook.(*Sender).post", "an HTTP reply",
+            process()
+                .with(go("chan send", 24, &handler("app/bus.(*Bus).Publish:43")).times(20).piling().requests())
+                .with(go("select", 25, &format!("{HTTP_CALL} app/hook.(*Sender).post:60 app/hook.(*Sender).each:40")))),
+        fault("an errgroup whose tasks take every slot", "app/wire.(*Link).Publish", "errgroup slot",
+            process()
+                .with(go("chan send", 25, "golang.org/x/sync/errgroup.(*Group).Go:68 app/box.(*Relay).flush:46 app/box.(*Relay).tick:31"))
+                .with(go("select", 25, "app/wire.(*Link).Publish:91 app/box.(*Relay).flush.func1:46 golang.org/x/sync/errgroup.(*Group).Go.func1:75").times(4).late().child_of(0).by("golang.org/x/sync/errgroup.(*Group).Go"))),
+        fault("a round whose last task is parked", "app/probe.(*Prober).check", "cannot finish",
+            process()
+                .with(go("sync.WaitGroup.Wait", 25, "app/probe.(*Prober).round:40 app/probe.(*Prober).tick:20"))
+                .with(go("select", 25, "app/probe.(*Prober).check:70 app/probe.(*Prober).round.func1:35").late().child_of(0).by("app/probe.(*Prober).round"))),
+        fault("a pipe's writer, and its generator", "app/export.render", "a pipe that nobody reads",
+            process()
+                .with(go("select", 25, "io.(*pipe).write:86 app/export.render:47").times(30).piling().by("app/export.Open"))
+                .with(go("select", 25, "app/export.pages.func1:64").times(30).piling().child_of(0).by("app/export.pages"))),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())
@@ -256,6 +278,20 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
             process()
                 .with(go("sync.WaitGroup.Wait", 20, "app/link.(*Link).session:40 app/link.(*Link).keep:20"))
                 .with(go("select", 0, "app/link.(*Link).ping:60").late().child_of(0).by("app/link.(*Link).session")),
+        ),
+        (
+            "more and more child processes",
+            process().with(go("syscall", 28, &format!("{CHILD} app/pod.(*Pod).finish:66")).times(20).piling().by("app/pod.Launch")),
+        ),
+        (
+            "a reader that a closure of main has started",
+            process().with(go("IO wait", 20, &format!("{READ} app/wire.(*Link).acks:57 app/wire.(*Link).keep:35 main.main.func4:123"))),
+        ),
+        (
+            "an errgroup whose tasks are long",
+            process()
+                .with(go("chan send", 5, "golang.org/x/sync/errgroup.(*Group).Go:68 app/box.(*Relay).flush:46 app/box.(*Relay).tick:31"))
+                .with(go("select", 5, "app/box.(*Relay).flush.func1:46 golang.org/x/sync/errgroup.(*Group).Go.func1:75").times(4).late().waking().child_of(0).by("golang.org/x/sync/errgroup.(*Group).Go")),
         ),
         (
             "a hot lock",

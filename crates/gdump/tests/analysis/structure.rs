@@ -130,11 +130,11 @@ fn callers_that_are_named_as_waiting_do_not_accuse_a_generator() {
 }
 
 #[test]
-fn a_first_round_that_waits_for_a_sender_bars_an_all_clear() {
+fn a_first_round_that_waits_for_a_sender_is_stuck_though_it_began_at_start_up() {
     let round = Process::aged(30)
         .with(go("sync.WaitGroup.Wait", 30, "app.(*Till).settle:20 app.(*Till).tick:9"))
         .with(go("chan send", 30, "app.(*Till).region:40").child_of(0).by("app.(*Till).settle"));
-    assert_eq!(round.analysis().verdict().health, Health::Unknown);
+    assert_eq!(round.analysis().verdict().health, Health::Suspect);
     let supervisor = round.with(go("select", 0, "app.(*Till).each:60").child_of(0));
     assert_eq!(supervisor.analysis().verdict().health, Health::Healthy);
 }

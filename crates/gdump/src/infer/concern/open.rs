@@ -4,10 +4,10 @@ use gdump_parse::WaitClass;
 
 use super::{Concern, Doubt, Stall};
 use crate::catalog::Role;
-use crate::graph::Graph;
+use crate::graph::{Graph, Kinship};
 use crate::infer::{Job, Wait, free_workers, handlers_without_client};
 use crate::snapshot::GroupRef;
-use crate::tuning::{CALLS_INTO_A_JOB, QUARTER, SEVERAL};
+use crate::tuning::{CALLS_INTO_A_JOB, QUARTER, SEVERAL, STAMP_ERROR_MINUTES};
 
 impl Stall<'_> {
     /// A helper that has outlived the goroutine that started it for one job.
@@ -32,10 +32,6 @@ impl Stall<'_> {
     pub(super) fn of_open_wait(self) -> Concern {
         let group = self.group;
         let is_lasting = group.is_named_as_lasting() || group.has_role(Role::Stream);
-        let innocent = match group.class {
-            WaitClass::WaitGroup => Doubt::MaySupervise,
-            _ => Doubt::MayBeIdle,
-        };
         match self.job {
             Some(Job::Shutdown | Job::Test | Job::EventHandler) => Concern::ALARM,
             Some(Job::WorkItem) => {
@@ -46,19 +42,41 @@ impl Stall<'_> {
                 )
             }
             Some(Job::Request) => self.of_handler(is_lasting),
-            _ if self.has_nobody_left_to_wait_for() => Concern::ALARM,
+            _ if self.has_nobody_left_to_wait_for() || self.waits_for_parked_tasks() => {
+                Concern::ALARM
+            }
             Some(Job::AwayFromLoop) => self
                 .by_timing(Doubt::MayBeIdle)
                 .lowered_if(is_lasting || group.is_named_as_resting(), Doubt::NamedAsWaiting)
                 .doubted_if(group.is_named_as_pausing(), Doubt::NamedAsWaiting),
-            None => self
-                .by_timing(innocent)
-                .doubted_if(group.facts.depth <= CALLS_INTO_A_JOB, innocent)
-                .doubted_if(!self.is_everyone() || !group.is_from_startup(), innocent)
-                .lowered_if(is_lasting || group.is_named_as_resting(), Doubt::NamedAsWaiting)
-                .doubted_if(group.is_named_as_pausing(), Doubt::NamedAsWaiting)
-                .doubted_if(group.calls_below_loop() < CALLS_INTO_A_JOB, innocent),
+            None => self.of_loop_in_a_call(is_lasting),
         }
+    }
+
+    fn of_loop_in_a_call(self, is_lasting: bool) -> Concern {
+        let group = self.group;
+        let innocent = match group.class {
+            WaitClass::WaitGroup => Doubt::MaySupervise,
+            _ => Doubt::MayBeIdle,
+        };
+        // Nothing can cancel a plain receive, so a loop that waits for work in a helper selects.
+        let is_plain_receive = group.class == WaitClass::Receive
+            && group.facts.depth > 1
+            && !group.has_function("main.main");
+        let fewest_calls = if is_plain_receive { 1 } else { CALLS_INTO_A_JOB };
+        // That a loop is named as lasting says little of the calls that it makes.
+        let is_meant = group.is_named_as_resting()
+            || group.waits_in_what_is_named_as_lasting()
+            || (is_lasting && group.is_named_as_pausing());
+        let may_be_meant = group.is_named_as_pausing()
+            || group.calls_below_loop() < fewest_calls
+            || (is_lasting && !is_plain_receive)
+            || (group.is_named_as_consumer() && group.facts.depth <= CALLS_INTO_A_JOB);
+        self.by_timing(innocent)
+            .doubted_if(group.facts.depth <= fewest_calls, innocent)
+            .doubted_if(!self.is_everyone() || !group.is_from_startup(), innocent)
+            .lowered_if(is_meant, Doubt::NamedAsWaiting)
+            .doubted_if(may_be_meant, Doubt::NamedAsWaiting)
     }
 
     fn of_handler(self, is_lasting: bool) -> Concern {
@@ -88,6 +106,35 @@ impl Stall<'_> {
         gone >= SEVERAL && QUARTER.is_reached(gone, self.group.count)
     }
 
+    /// Whether it waits on a WaitGroup in one round of its loop. One that waits for goroutines which
+    /// are meant to last does so from the start, or when the process stops.
+    fn waits_in_a_round(self) -> bool {
+        let group = self.group;
+        group.class == WaitClass::WaitGroup
+            && group.is_from_startup()
+            && !group.has_function("main.main")
+            && group.calls_below_loop() > 0
+            && !group.is_named_as_pausing()
+            && self.began_late()
+            && self.has_outlived_timeouts()
+    }
+
+    /// Whether every child that is left has been parked on a channel or a Cond since the round began.
+    fn waits_for_parked_tasks(self) -> bool {
+        let (snapshot, inference) = (self.group.snapshot, self.inference);
+        let is_parked = |kin: Kinship| {
+            let child = snapshot.group(kin.group);
+            inference.activity(child).wait == Wait::Open
+                && child.shortest_wait() + STAMP_ERROR_MINUTES >= self.members.longest_wait
+                && !child.idle
+                && !child.is_named_as_resting()
+                && !child.is_named_as_lasting()
+                && !child.is_named_as_pausing()
+        };
+        let mut children = inference.graph.children(self.group.index).peekable();
+        self.waits_in_a_round() && children.peek().is_some() && children.all(is_parked)
+    }
+
     /// Whether it waits on a WaitGroup, and no goroutine is left that could call `Done`.
     fn has_nobody_left_to_wait_for(self) -> bool {
         let (group, snapshot) = (self.group, self.group.snapshot);
@@ -97,13 +144,7 @@ impl Stall<'_> {
         let has_children = has_children_each(&self.inference.graph, group);
         let package = group.own_functions().next().map(|function| function.package);
         let is_alone = || package.is_some_and(|package| !snapshot.is_at_work_in(package));
-        // A loop waits for its own helpers in each round. One that waits for others' goroutines does
-        // so from the start, or when the process stops.
-        let is_in_a_round = group.is_from_startup()
-            && !group.has_function("main.main")
-            && group.calls_below_loop() > 0
-            && !group.is_named_as_pausing()
-            && self.has_outlived_timeouts()
+        let is_in_a_round = self.waits_in_a_round()
             && self.inference.graph.children(group.index).next().is_none()
             && package.is_some_and(|package| !self.inference.is_busy_in(package, snapshot));
         !has_children

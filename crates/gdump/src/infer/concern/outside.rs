@@ -59,7 +59,8 @@ impl Stall<'_> {
 
     pub(super) fn of_child_process(self) -> Concern {
         let group = self.group;
-        if self.job.is_some() || group.has_role(Role::ReadAll) || self.piles_up() {
+        let are_jobs_piling_up = self.piles_up() && !group.is_reaper();
+        if self.job.is_some() || group.has_role(Role::ReadAll) || are_jobs_piling_up {
             return Concern::ALARM.lowered_if(
                 group.is_named_as_lasting() && !self.piles_up(),
                 Doubt::NamedAsLasting,

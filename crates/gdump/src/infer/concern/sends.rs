@@ -4,6 +4,7 @@ use gdump_parse::WaitClass;
 
 use super::{Concern, Doubt, Stall};
 use crate::infer::Posture;
+use crate::infer::activity::is_awaited;
 use crate::snapshot::Coverage;
 use crate::tuning::{CALLS_INTO_A_JOB, MAX_GENERATORS, MOST};
 
@@ -27,6 +28,7 @@ impl Stall<'_> {
             group.snapshot.coverage == Coverage::Excerpt && !group.waits_at_top_level();
         if self.job.is_some()
             || is_picked_call
+            || is_awaited(group, &self.inference.graph)
             || (group.waits_once() && self.began_late() && !self.each_has_a_consumer())
         {
             return Concern::ALARM;

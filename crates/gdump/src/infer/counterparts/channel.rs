@@ -65,7 +65,27 @@ impl Search<'_> {
         self.waits_in_the_type(other) && !self.runs_for_the_type(other)
     }
 
-    fn is_sending(&self) -> bool {
+    /// Whether each waiter was started for one job, so that its starter is its receiver, and no loop is.
+    pub(super) fn is_one_per_job(&self) -> bool {
+        self.waiter.waits_at_top_level() && !self.waiter.is_from_startup()
+    }
+
+    /// Whether the waiters are stuck sending, and a loop elsewhere got stuck when they did.
+    pub(super) fn may_be_their_receiver(&self, other: GroupRef<'_>) -> bool {
+        // Of two loops that both send, either could be the later stage.
+        let is_upstream = self.activity.job.is_some()
+            || (self.waiter.is_from_startup() && self.inference.activity(other).wait != Wait::Send);
+        self.activity.wait == Wait::Send
+            && is_upstream
+            && self.waiter.leaked == 0
+            && self.inference.is_alarming(self.waiter)
+            && self.inference.is_stuck_loop(other)
+            && self.waiters.coincide_with(other.shortest_wait())
+            && !self.waiters.include(other)
+            && !self.is_fellow_caller(other)
+    }
+
+    pub(super) fn is_sending(&self) -> bool {
         matches!(self.activity.wait, Wait::Send | Wait::PipeWrite)
     }
 
@@ -88,9 +108,7 @@ impl Search<'_> {
 
     /// Whether callers of a type are plainly stuck, and its loop has rested since they came.
     fn has_slept_through(&self, other: GroupRef<'_>) -> bool {
-        let is_stuck =
-            self.inference.concern(self.waiter).is_some_and(|it| it.level == Level::Alarm);
-        is_stuck
+        self.inference.is_alarming(self.waiter)
             && self.inference.activity(other).posture == Posture::Resting
             && self.is_called_from_outside()
             && self.runs_for_the_type(other)
@@ -175,8 +193,7 @@ impl Search<'_> {
         }
         let (is_held_up, is_loop) = (self.is_held_up(other), self.is_loop(other));
         let is_fellow_caller = self.is_fellow_caller(other);
-        // Whoever started a goroutine for one job is its receiver, and no loop is.
-        let is_one_per_job = self.waiter.waits_at_top_level() && !self.waiter.is_from_startup();
+        let is_one_per_job = self.is_one_per_job();
         let stopped_together =
             is_loop && !is_one_per_job && self.waiters.coincide_with(other.longest_wait());
 

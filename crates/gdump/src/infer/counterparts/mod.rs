@@ -6,7 +6,7 @@ mod channel;
 use gdump_parse::WaitClass;
 
 use super::blockers::Weighed;
-use super::{Activity, Inference, Job, Level, Posture, Wait};
+use super::{Activity, Inference, Job, Posture, Wait};
 use crate::catalog::Role;
 use crate::evidence::{Relation, Signal, Waiters};
 use crate::graph::{Blocker, ObjectKind};
@@ -61,10 +61,11 @@ impl<'a> Search<'a> {
             }
         }
         if found.is_empty() && self.are_overdue(&at_work) {
-            let signal = Signal::NeverComesBack;
-            let blocker =
-                |other: &GroupRef<'_>| Blocker { members: other.all(), support: signal.support() };
-            found.extend(at_work.iter().map(|other| Weighed::new(blocker(other), signal.weight())));
+            found.extend(at_work.iter().map(|&other| Weighed::by(Signal::NeverComesBack, other)));
+        }
+        if found.is_empty() {
+            let loops = near.iter().filter(|&&other| self.may_be_their_receiver(other));
+            found.extend(loops.map(|&other| Weighed::by(Signal::SameMoment, other)));
         }
         (found, !at_work.is_empty())
     }
@@ -73,17 +74,16 @@ impl<'a> Search<'a> {
     fn are_overdue(&self, at_work: &[GroupRef<'_>]) -> bool {
         let is_paced =
             |&other: &GroupRef<'_>| self.inference.activity(other).wait == Wait::Throttle;
-        self.inference.concern(self.waiter).is_some_and(|it| it.level == Level::Alarm)
-            && self.waiter.snapshot.has_outlived_timeouts(self.waiters.oldest)
+        self.inference.is_alarming(self.waiter)
+            && !(self.is_sending() && self.is_one_per_job())
+            && self.waiter.snapshot.has_outlived_backlogs(self.waiters.oldest)
             && !at_work.iter().any(is_paced)
     }
 
     fn weigh_own_loop(&self, waiter: GroupRef<'_>) -> Weighed {
-        let signal = Signal::ServesItself;
-        let blocker = Blocker { members: waiter.all(), support: signal.support() };
         // Only idle siblings show that it is a loop that receives, and not one that merely sends.
         let is_far_fetched = self.inference.activity(waiter).job != Some(Job::AwayFromLoop);
-        Weighed { blocker, weight: signal.weight(), is_far_fetched }
+        Weighed { is_far_fetched, ..Weighed::by(Signal::ServesItself, waiter) }
     }
 
     fn weigh(&self, other: GroupRef<'_>, relation: Relation) -> Option<Weighed> {
@@ -167,6 +167,8 @@ impl<'a> Search<'a> {
             Some(Signal::KeepsSlot)
         } else if self.inference.activity(other).wait.is_at_work() {
             None
+        } else if self.is_limited_task(other) {
+            Some(Signal::KeepsSlot)
         } else if relation.is_past_the_wait {
             Some(Signal::PastTheWait)
         } else if relation.is_past_the_call {
@@ -174,6 +176,13 @@ impl<'a> Search<'a> {
         } else {
             self.awaited_child(other)
         }
+    }
+
+    /// Whether the waiters are held back from starting more goroutines such as these.
+    fn is_limited_task(&self, other: GroupRef<'_>) -> bool {
+        let functions = self.waiter.site().zip(other.creator());
+        functions.is_some_and(|(site, creator)| site.is_plumbing && site.name == creator.name)
+            && self.is_child(other)
     }
 
     /// Whether the catalog says that the group keeps a slot of the same library's pool.
@@ -193,7 +202,11 @@ impl<'a> Search<'a> {
             return Some(Signal::PastTheWait);
         }
         // A supervisor waits from the start, so a child that gets stuck later is not its trouble.
+        let is_parked_task = self.inference.is_alarming(self.waiter)
+            && self.is_child(other)
+            && self.waiters.coincide_with(other.longest_wait());
         let is_cause = self.is_held_up(other)
+            || (is_parked_task && !self.must_end)
             || (self.activity.posture == Posture::Busy && self.stopped_with_them(other));
         if !is_cause && !self.must_end {
             return None;
@@ -246,6 +259,9 @@ impl<'a> Search<'a> {
         let is_younger = other.longest_wait() == 0 && self.waiters.oldest > 0;
         let is_working =
             activity.posture != Posture::Resting && (activity.wait.is_at_work() || is_younger);
+        if self.kind == ObjectKind::Pool && self.is_limited_task(other) {
+            return is_younger || activity.wait.is_at_work();
+        }
         let is_for_them = match self.kind {
             ObjectKind::Outside => false,
             ObjectKind::WaitGroup => !self.must_end && self.is_child(other),

@@ -8,7 +8,7 @@ use crate::catalog::Role;
 use crate::config::Thresholds;
 use crate::display::{agree, counted, duration};
 use crate::finding::FindingKind;
-use crate::infer::{Buildup, Cohort, Family, Job, Level, Owner, Posture, Wait};
+use crate::infer::{Buildup, Cohort, Family, Job, Owner, Posture, Wait};
 use crate::rules::phrases::{SEE_IF_IT_GROWS, describe_buildup, doing};
 use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
@@ -56,8 +56,7 @@ fn fewest(context: Context<'_>, by_default: u64) -> u64 {
 
 fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     let (main, inference) = (cohort.main(), context.inference);
-    let is_stalled = inference.concern(main).is_some_and(|it| it.level == Level::Alarm);
-    if is_stalled && inference.activity(main).job == Some(Job::AwayFromLoop) {
+    if inference.is_alarming(main) && inference.activity(main).job == Some(Job::AwayFromLoop) {
         // Their work has stopped, which says more than that they pile up.
         return None;
     }
@@ -143,6 +142,9 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
         // Nobody parks in the middle of a call on these, unless the work itself has stopped.
         candidate.finding.kind = FindingKind::Stuck;
     }
+    // A goroutine that is stuck in the middle of its job strands those that work for it.
+    let is_held_up = |group: &GroupRef<'_>| inference.activity(*group).is_held_up();
+    candidate.is_part = !is_held_up(&main) && family.companions().iter().any(is_held_up);
     Some(candidate.family(cohort, &family))
 }
 

@@ -45,6 +45,9 @@ impl Candidate {
     /// Adds a cohort with its family, and says which of the program's code made them.
     pub(super) fn family(self, cohort: &Cohort<'_>, family: &Family<'_>) -> Self {
         let mut candidate = self.groups(&cohort.groups).groups(family.companions());
+        if candidate.is_alarm() && !family.companions().is_empty() {
+            candidate = candidate.roots(&[cohort.main()]);
+        }
         if !candidate.is_alarm() {
             // A guess about the cohort says nothing about those that it seems to come with.
             candidate.covers.truncate(cohort.groups.len());

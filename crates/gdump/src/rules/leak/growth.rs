@@ -108,10 +108,10 @@ impl Rise<'_> {
         };
         let have_stayed = NEARLY_ALL.is_reached(trend.survivors, must_stay)
             && (history.steps > 1 || self.arrivals.is_gradual());
-        !history.has_ids
-            || have_stayed
-            || self.arrivals.never_wake()
-            || self.are_forgotten_streams()
+        // Goroutines that each wait out a timer never wake either, but then they end.
+        let pile_up =
+            self.arrivals.never_wake() && self.arrivals.has_outlived_timeouts(&self.cohort);
+        !history.has_ids || have_stayed || pile_up || self.are_forgotten_streams()
     }
 
     fn candidate(&self) -> Candidate {
