@@ -72,7 +72,7 @@ impl Default for Thresholds {
             stuck_minutes: 3,
             leak_count: 10,
             leak_minutes: 5,
-            waking_leak_count: 100,
+            waking_leak_count: 50,
             idle_minutes: 10,
             throttled_count: 100,
             runnable_count: 256,

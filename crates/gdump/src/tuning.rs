@@ -106,7 +106,7 @@ pub(crate) const NEVER_WAKE_AGREEMENT: Share = Share(0.95);
 pub(crate) const FEWEST_PAIRS: u64 = 8;
 /// With more than this share showing no minutes, too few are left to tell whether they wake.
 pub(crate) const MOSTLY_FRESH: Share = Share(0.6);
-/// With this share showing a minute at most, they are loops that wake.
+/// With this share showing no more than the stamp can add, they are loops that wake.
 pub(crate) const KEEP_WAKING: Share = Share(0.8);
 /// A quarter of the time span counts as used if it holds a third of its even share.
 pub(crate) const FAIR_QUARTER: Share = Share(0.08);

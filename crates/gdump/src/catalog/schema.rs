@@ -152,6 +152,8 @@ pub(crate) enum Role {
     Relay,
     /// Calls a request's handler.
     Dispatch,
+    /// Waits for a client to finish a handshake, which no idle client leaves open.
+    Handshake,
     /// Serves one HTTP/1 connection, a request at a time.
     Connection,
     /// Makes a system call that exists to wait for an event.

@@ -48,6 +48,7 @@ pub(crate) enum Signal {
     HasTheOtherEnd,
     ServesTheType,
     ServesItself,
+    EntersAgain,
     SleepsThrough,
     NeverComesBack,
     Child,
@@ -89,6 +90,7 @@ impl Signal {
             Self::PastTheWait
             | Self::PastTheCall
             | Self::KeepsSlot
+            | Self::EntersAgain
             | Self::ReleasedByCond
             | Self::WriterHasIt
             | Self::Child
@@ -118,7 +120,9 @@ impl Signal {
             Self::PastTheWait | Self::KeepsSlot => weight::PAST_THE_WAIT,
             Self::Child | Self::StillHandlesRequest => weight::CHILD,
             Self::SameObject => weight::SAME_OBJECT,
-            Self::SameType | Self::ServesItself | Self::OtherSideOfCond => weight::SAME_TYPE,
+            Self::SameType | Self::ServesItself | Self::EntersAgain | Self::OtherSideOfCond => {
+                weight::SAME_TYPE
+            }
             Self::Parent | Self::StartedTogether => weight::RELATIVE,
             Self::PastTheCall | Self::SleepsThrough => weight::PAST_THE_CALL,
             Self::SamePackage => weight::SAME_PACKAGE,
@@ -156,6 +160,7 @@ impl Signal {
             Self::ServesItself => {
                 "it is a goroutine of the type that they call, and waits with them"
             }
+            Self::EntersAgain => "it has been let in once, and now waits to be let in again",
             Self::NeverComesBack => "it is at work for them, and yet their wait has not ended",
             Self::SleepsThrough => {
                 "it is the loop of the type that they call, and has not woken since they came"

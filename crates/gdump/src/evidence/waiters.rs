@@ -2,6 +2,8 @@
 
 use gdump_parse::{Address, Goroutine};
 
+use crate::catalog::Role;
+use crate::group::Origin;
 use crate::snapshot::{Function, FunctionId, GroupIndex, GroupRef, Members, ScopeId, Snapshot};
 use crate::tuning::{MAX_FIELD_OFFSET, STAMP_ERROR_MINUTES, sample};
 
@@ -75,7 +77,11 @@ impl<'a> Waiters<'a> {
         let Some(function) = waiter.function(wanting) else { return };
         let is_own = |frame: &usize| waiter.function(*frame).is_some_and(Function::is_own);
         let callers = (wanting + 1..waiter.frames.len()).filter(is_own).take(CALLERS);
-        for frame in [wanting].into_iter().chain(callers) {
+        // A library's pool is many calls deep, and it is the program's code that keeps a slot.
+        let is_user = |frame: &usize| waiter.origins[*frame] == Origin::Application;
+        let most_users = if waiter.has_role(Role::Pool) { CALLERS } else { 0 };
+        let users = (wanting + 1..waiter.frames.len()).filter(is_user).take(most_users);
+        for frame in [wanting].into_iter().chain(callers).chain(users) {
             let line = Line {
                 function: waiter.facts.functions[frame],
                 number: waiter.frames[frame].line().unwrap_or(u32::MAX),
@@ -203,6 +209,12 @@ impl<'a> Waiters<'a> {
     /// Whether others wait for the same locks at an earlier line of this waiter's function.
     pub fn wait_earlier_than(&self, waiter: GroupRef<'_>) -> bool {
         self.is_past(waiter, waiter.wanting_frame(), true)
+    }
+
+    /// Whether others wait in a call from an earlier line of a function that this waiter is in.
+    pub fn call_earlier_than(&self, waiter: GroupRef<'_>) -> bool {
+        (waiter.wanting_frame() + 1..waiter.frames.len())
+            .any(|frame| self.is_past(waiter, frame, false))
     }
 
     /// Whether a group is in one of the functions from which the waiters called the waiting one.

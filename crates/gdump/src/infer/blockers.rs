@@ -141,7 +141,7 @@ fn is_believable(graph: &Graph, object: NodeId, closing: Blocker, links: &[NodeI
         return true;
     }
     if let [(_, signal)] = cycle[..] {
-        return signal == Signal::ServesItself;
+        return matches!(signal, Signal::ServesItself | Signal::EntersAgain);
     }
     let has_lock = cycle.iter().any(|(kind, _)| kind.is_lock());
     let is_firm = |&(kind, signal): &(ObjectKind, Signal)| match kind {

@@ -118,7 +118,7 @@ impl Buildup {
         let mut waits: Vec<u32> = sample.iter().map(|&(_, minutes)| minutes).collect();
         waits.sort_unstable();
         let fresh = waits.partition_point(|&minutes| minutes == 0) as u64;
-        let awake = waits.partition_point(|&minutes| minutes < GROWN_MINUTES) as u64;
+        let awake = waits.partition_point(|&minutes| minutes <= STAMP_ERROR_MINUTES) as u64;
         waits.dedup();
         Self {
             span: (last - first, now.max(1)),

@@ -129,6 +129,9 @@ impl<'a> Family<'a> {
     /// What may be keeping the cohort's goroutines rightly alive.
     pub fn owner(&self) -> Option<Owner> {
         let main = self.groups[0];
+        if main.has_role(Role::Handshake) {
+            return None;
+        }
         if self.groups.iter().any(|&group| self.serves_peer(group)) {
             return Some(Owner::Peer);
         }

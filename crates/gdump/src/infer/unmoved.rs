@@ -3,7 +3,7 @@
 use super::{Chain, Concern, Doubt, Inference, Job, Wait, shape, workers};
 use crate::evidence::{History, Progress};
 use crate::snapshot::{GroupRef, Members, Snapshot};
-use crate::tuning::{GROWN_MINUTES, HANDFUL, LONGEST_ORDINARY_JOB_SECONDS};
+use crate::tuning::{GROWN_MINUTES, HANDFUL, LONGEST_ORDINARY_JOB_SECONDS, SEVERAL};
 
 pub(super) fn concern(
     chain: &Chain,
@@ -62,7 +62,10 @@ fn is_stuck(
         && group.count == 1
         && unmoved.longest_wait >= GROWN_MINUTES
         && history.spans_minutes(1);
-    let is_pool_lost = unmoved.count == group.count && workers::are_all_busy(group, inference);
+    // One or two slow jobs can span dumps that are seconds apart.
+    let is_pool_lost = unmoved.count == group.count
+        && (group.count >= SEVERAL || history.spans_minutes(GROWN_MINUTES))
+        && workers::are_all_busy(group, inference);
     let never_stops = activity.job == Some(Job::Shutdown)
         && history.spans_minutes(group.snapshot.thresholds().stuck_minutes);
     is_jammed || has_grown_old || is_pool_lost || never_stops

@@ -1,7 +1,5 @@
 //! A chain as the rules see it, and the finding that any rule about one starts from.
 
-use gdump_parse::WaitClass;
-
 use super::phrases::{SEE_IF_IT_MOVES, describe, may_block_itself, whereabouts, who};
 use super::{Candidate, Context, RuleInfo};
 use crate::catalog::Role;
@@ -199,10 +197,13 @@ impl<'a> ChainRef<'a> {
             Some(Level::Alarm) => "likely deadlock",
             _ => "possible deadlock",
         };
-        let is_at_a_lock = self.last().class == WaitClass::Lock;
+        let signal = self.graph().blocker(self.chain.end()).map(|blocker| blocker.support.signal);
         match names[..] {
-            [name] if self.cycle().len() == 1 && !is_at_a_lock => {
+            [name] if signal == Some(Signal::ServesItself) => {
                 format!("{opening}: a loop has called {name}, which waits for that same loop")
+            }
+            [name] if signal == Some(Signal::EntersAgain) => {
+                format!("{opening}: {name} waits for a call that it is itself a part of")
             }
             [name] => {
                 format!("{opening}: goroutines in {name} took the same locks in opposite order")

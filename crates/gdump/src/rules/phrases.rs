@@ -70,6 +70,7 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
         Wait::Write => entry(Role::Write)
             .and_then(|it| it.doing.as_deref())
             .unwrap_or("writing to a peer that does not read"),
+        Wait::Read if group.has_role(Role::Handshake) => "waiting for a client's handshake",
         Wait::Read if group.has_role(Role::File) => "reading from a pipe or a file",
         Wait::Read if group.has_role(Role::BodyRead) => "reading an HTTP body",
         Wait::Read => "waiting to read from a peer",

@@ -78,7 +78,8 @@ impl<'a> GroupRef<'a> {
     pub fn is_named_as_resting(self) -> bool {
         self.own_functions().next().is_some_and(|function| {
             let verb = function.name.verb();
-            has_word(verb, AWAITING_WORK) || has_word(verb, LOOPING)
+            let is_get_of_a_queue = has_word(verb, &["get"]) && function.name.has_word(&["queue"]);
+            has_word(verb, AWAITING_WORK) || has_word(verb, LOOPING) || is_get_of_a_queue
         })
     }
 

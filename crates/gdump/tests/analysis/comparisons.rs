@@ -2,6 +2,7 @@ use gdump::compare::{self, DiffReport, Series, Timeline, Trend};
 use gdump::fleet::Fleet;
 use gdump::{Analyzer, Dump, Health, View};
 
+use crate::builder::{HTTP_CALL, Process, go};
 use crate::support::{alarms, analysis, dump, dump_of, text_of};
 
 fn diff(dumps: impl IntoIterator<Item = Dump>) -> DiffReport {
@@ -99,6 +100,25 @@ fn the_same_waiters_at_a_lock_are_stuck_though_they_show_no_minutes() {
     assert_eq!(alarms(&jammed.findings)[0].rule, "still-stuck");
     let contended = diff([young(100..106, 110, |_| LOCKING), young(200..209, 220, |_| LOCKING)]);
     assert!(alarms(&contended.findings).is_empty());
+}
+
+#[test]
+fn goroutines_that_wait_out_a_timer_are_load() {
+    let at = |age: u32| {
+        let holds = go("select", 3, "app.(*Holds).Track.func1:25").by("app.(*Holds).Track");
+        Process::aged(age).with(holds.times(4 * age).piling()).dump()
+    };
+    assert!(alarms(&diff([at(5), at(10), at(15)]).findings).is_empty());
+}
+
+#[test]
+fn two_slow_jobs_may_span_dumps_that_are_seconds_apart() {
+    let has_alarm = |workers: u32| {
+        let upload = go("select", 0, &format!("{HTTP_CALL} app.upload:20 app.each:9"));
+        let process = Process::aged(5).with(upload.times(workers));
+        !alarms(&diff([process.dump(), process.dump()]).findings).is_empty()
+    };
+    assert_eq!((has_alarm(2), has_alarm(3)), (false, true));
 }
 
 #[test]

@@ -170,6 +170,28 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("select", 25, "io.(*pipe).write:86 app/export.render:47").times(30).piling().by("app/export.Open"))
                 .with(go("select", 25, "app/export.pages.func1:64").times(30).piling().child_of(0).by("app/export.pages"))),
+        fault("a shared call that joins itself", "app/auth.token", "itself a part of",
+            process()
+                .with(go("sync.WaitGroup.Wait", 25, &handler("golang.org/x/sync/singleflight.(*Group).Do:90 app/auth.token:67")).times(30).piling().requests())
+                .with(go("sync.WaitGroup.Wait", 25, &handler("golang.org/x/sync/singleflight.(*Group).Do:90 app/auth.token:67 app/auth.renew:76 golang.org/x/sync/singleflight.(*Group).Do:104 app/auth.token:67")).requests())),
+        fault("holders of a slot that want another", "app/rank.name", "probably hold one already",
+            process()
+                .with(go("select", 25, &handler("golang.org/x/sync/semaphore.(*Weighted).Acquire:74 app/rank.Around:46")).times(30).piling().requests())
+                .with(go("select", 25, &handler("golang.org/x/sync/semaphore.(*Weighted).Acquire:74 app/rank.name:15 app/rank.Around:57")).times(10).requests())),
+        fault("tasks that start tasks of their own limited group", "app/tree.visit", "errgroup slot, and 1 of them",
+            process()
+                .with(go("chan send", 25, "golang.org/x/sync/errgroup.(*Group).Go:68 app/tree.visit:28 app/tree.All.func1:18").late().by("golang.org/x/sync/errgroup.(*Group).Go"))
+                .with(go("chan send", 25, "golang.org/x/sync/errgroup.(*Group).Go:68 app/tree.visit:28 app/tree.visit.func1:28").late().child_of(0).by("golang.org/x/sync/errgroup.(*Group).Go"))),
+        fault("a loop whose wait is dated to start-up", "app/room.(*Room).Roster", "behind room.(*Room).Roster",
+            process()
+                .with(go("chan send", 29, &handler("app/match.(*Maker).Add:38")).times(30).piling().requests())
+                .with(go("select", 30, "app/room.(*Room).Roster:61 app/match.(*Maker).pick:82 app/match.(*Maker).tick:59"))),
+        fault("tickers that show two minutes", "app/lease.renew", "never end",
+            process().with(go("select", 29, "app/lease.renew:20").times(60).piling().waking_every(3).by("app/lease.Open"))),
+        fault("clients that never finish a handshake", "app/smtp.(*session).secure", "a client's handshake",
+            process()
+                .with(go("IO wait", 30, "internal/poll.(*FD).Accept:613 app/smtp.open:40"))
+                .with(go("IO wait", 28, &format!("{READ} crypto/tls.(*Conn).serverHandshake:43 app/smtp.(*session).secure:77")).times(40).piling().child_of(0).by("app/smtp.open"))),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())
@@ -292,6 +314,12 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
             process()
                 .with(go("chan send", 5, "golang.org/x/sync/errgroup.(*Group).Go:68 app/box.(*Relay).flush:46 app/box.(*Relay).tick:31"))
                 .with(go("select", 5, "app/box.(*Relay).flush.func1:46 golang.org/x/sync/errgroup.(*Group).Go.func1:75").times(4).late().waking().child_of(0).by("golang.org/x/sync/errgroup.(*Group).Go")),
+        ),
+        (
+            "accepted clients that are silent",
+            process()
+                .with(go("IO wait", 30, "internal/poll.(*FD).Accept:613 app/smtp.open:40"))
+                .with(go("IO wait", 28, &format!("{READ} app/smtp.(*session).line:43")).times(40).piling().child_of(0).by("app/smtp.open")),
         ),
         (
             "a hot lock",

@@ -211,7 +211,7 @@ fn what_piles_up_with_no_client_to_own_it_bars_an_all_clear() {
     let health = |kind: crate::builder::Go, creator| {
         Process::aged(30).with(kind.times(40).piling().by(creator)).analysis().verdict().health
     };
-    assert_eq!(health(reader.clone(), "k8s.io/utils/bus.Dial"), Health::Unknown);
+    assert_eq!(health(reader.clone(), "k8s.io/utils/bus.Dial"), Health::Suspect);
     assert_eq!(health(reader, "k8s.io/utils/bus.Upgrade"), Health::Healthy);
     assert_eq!(
         health(helper, "gopkg.in/natefinch/lumberjack%2ev2.(*Logger).mill"),

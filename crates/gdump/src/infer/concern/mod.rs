@@ -5,8 +5,9 @@
 mod open;
 mod outside;
 mod sends;
+mod wait_groups;
 
-pub(crate) use self::open::has_children_each;
+pub(crate) use self::wait_groups::has_children_each;
 use super::activity::is_on_a_stream;
 use super::{Activity, Buildup, Cohort, Inference, Job, Posture, Wait};
 use crate::snapshot::{GroupRef, Members};

@@ -4,10 +4,8 @@ use gdump_parse::WaitClass;
 
 use super::{Concern, Doubt, Stall};
 use crate::catalog::Role;
-use crate::graph::{Graph, Kinship};
 use crate::infer::{Job, Wait, free_workers, handlers_without_client};
-use crate::snapshot::GroupRef;
-use crate::tuning::{CALLS_INTO_A_JOB, QUARTER, SEVERAL, STAMP_ERROR_MINUTES};
+use crate::tuning::{CALLS_INTO_A_JOB, QUARTER, SEVERAL};
 
 impl Stall<'_> {
     /// A helper that has outlived the goroutine that started it for one job.
@@ -42,9 +40,9 @@ impl Stall<'_> {
                 )
             }
             Some(Job::Request) => self.of_handler(is_lasting),
-            _ if self.has_nobody_left_to_wait_for() || self.waits_for_parked_tasks() => {
-                Concern::ALARM
-            }
+            _ if self.has_nobody_left_to_wait_for() => Concern::ALARM,
+            _ if self.is_in_a_stuck_round() => self.of_stuck_round(),
+
             Some(Job::AwayFromLoop) => self
                 .by_timing(Doubt::MayBeIdle)
                 .lowered_if(is_lasting || group.is_named_as_resting(), Doubt::NamedAsWaiting)
@@ -105,57 +103,4 @@ impl Stall<'_> {
         let gone = handlers_without_client(&self.inference.graph, self.group);
         gone >= SEVERAL && QUARTER.is_reached(gone, self.group.count)
     }
-
-    /// Whether it waits on a WaitGroup in one round of its loop. One that waits for goroutines which
-    /// are meant to last does so from the start, or when the process stops.
-    fn waits_in_a_round(self) -> bool {
-        let group = self.group;
-        group.class == WaitClass::WaitGroup
-            && group.is_from_startup()
-            && !group.has_function("main.main")
-            && group.calls_below_loop() > 0
-            && !group.is_named_as_pausing()
-            && self.began_late()
-            && self.has_outlived_timeouts()
-    }
-
-    /// Whether every child that is left has been parked on a channel or a Cond since the round began.
-    fn waits_for_parked_tasks(self) -> bool {
-        let (snapshot, inference) = (self.group.snapshot, self.inference);
-        let is_parked = |kin: Kinship| {
-            let child = snapshot.group(kin.group);
-            inference.activity(child).wait == Wait::Open
-                && child.shortest_wait() + STAMP_ERROR_MINUTES >= self.members.longest_wait
-                && !child.idle
-                && !child.is_named_as_resting()
-                && !child.is_named_as_lasting()
-                && !child.is_named_as_pausing()
-        };
-        let mut children = inference.graph.children(self.group.index).peekable();
-        self.waits_in_a_round() && children.peek().is_some() && children.all(is_parked)
-    }
-
-    /// Whether it waits on a WaitGroup, and no goroutine is left that could call `Done`.
-    fn has_nobody_left_to_wait_for(self) -> bool {
-        let (group, snapshot) = (self.group, self.group.snapshot);
-        if group.class != WaitClass::WaitGroup || !snapshot.is_whole() {
-            return false;
-        }
-        let has_children = has_children_each(&self.inference.graph, group);
-        let package = group.own_functions().next().map(|function| function.package);
-        let is_alone = || package.is_some_and(|package| !snapshot.is_at_work_in(package));
-        let is_in_a_round = self.waits_in_a_round()
-            && self.inference.graph.children(group.index).next().is_none()
-            && package.is_some_and(|package| !self.inference.is_busy_in(package, snapshot));
-        !has_children
-            && (self.job.is_some() || (self.began_late() && (is_in_a_round || is_alone())))
-    }
-}
-
-/// Whether a fair share of a group's goroutines have started one that is still alive.
-pub(crate) fn has_children_each(graph: &Graph, group: GroupRef<'_>) -> bool {
-    graph.children(group.index).any(|kin| {
-        !group.snapshot.group(kin.group).has_role(Role::ClientWatch)
-            && QUARTER.is_reached(kin.parents, group.count)
-    })
 }

@@ -113,7 +113,8 @@ impl Search<'_> {
             && self.is_called_from_outside()
             && self.runs_for_the_type(other)
             && self.waiters.coincide_with(other.shortest_wait())
-            && !other.waits_since_startup()
+            // In a quiet process, all waits of the first minutes are dated to its start.
+            && (!other.waits_since_startup() || !other.waits_at_top_level())
     }
 
     /// Whether the waiters call a type whose loop has long been in a wait that is suspect by itself.
@@ -135,16 +136,6 @@ impl Search<'_> {
             && !self.is_held_up(other)
             && self.is_loop(other)
             && self.runs_for_the_type(other)
-    }
-
-    /// Whether a waiter is a goroutine of the type in whose method it waits along with outsiders.
-    pub(super) fn may_serve_itself(&self, waiter: GroupRef<'_>) -> bool {
-        self.kind == ObjectKind::Channel
-            && self.is_called_from_outside()
-            && self.runs_for_the_type(waiter)
-            && self.is_loop(waiter)
-            && self.inference.stalled(waiter).is_some()
-            && self.waiters.are_no_older_than(waiter.shortest_wait())
     }
 
     fn has_stopped(&self, other: GroupRef<'_>) -> bool {
@@ -213,7 +204,7 @@ impl Search<'_> {
     }
 
     /// Whether the group could be a goroutine that serves others, rather than one that is served.
-    fn is_loop(&self, other: GroupRef<'_>) -> bool {
+    pub(super) fn is_loop(&self, other: GroupRef<'_>) -> bool {
         let activity = self.inference.activity(other);
         activity.posture != Posture::Running
             && !matches!(activity.job, Some(Job::Request | Job::Test))

@@ -2,6 +2,7 @@
 //! the holder of a slot, the one who owes a `Done`, a signal or a reply.
 
 mod channel;
+mod itself;
 
 use gdump_parse::WaitClass;
 
@@ -49,9 +50,7 @@ impl<'a> Search<'a> {
         let (mut found, mut at_work) = (Vec::new(), Vec::new());
         for &other in near {
             if self.waiters.include(other) {
-                if self.may_serve_itself(other) {
-                    found.push(self.weigh_own_loop(other));
-                }
+                found.extend(self.weigh_waiter(other));
             } else if !other.housekeeping && !other.has_role(Role::ClientWatch) {
                 let relation = self.waiters.relation(other);
                 if self.is_served_by(other, relation) {
@@ -78,12 +77,6 @@ impl<'a> Search<'a> {
             && !(self.is_sending() && self.is_one_per_job())
             && self.waiter.snapshot.has_outlived_backlogs(self.waiters.oldest)
             && !at_work.iter().any(is_paced)
-    }
-
-    fn weigh_own_loop(&self, waiter: GroupRef<'_>) -> Weighed {
-        // Only idle siblings show that it is a loop that receives, and not one that merely sends.
-        let is_far_fetched = self.inference.activity(waiter).job != Some(Job::AwayFromLoop);
-        Weighed { is_far_fetched, ..Weighed::by(Signal::ServesItself, waiter) }
     }
 
     fn weigh(&self, other: GroupRef<'_>, relation: Relation) -> Option<Weighed> {

@@ -77,7 +77,10 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     let is_evident = is_one_off
         && buildup.late >= fewest(context, HANDFUL)
         && !family.companions().iter().any(|it| it.longest_wait() == 0);
-    let doubt = match family.owner() {
+    // A connection that nothing has been read from since it was made is not being used.
+    let is_unused =
+        |owner: &Owner| *owner == Owner::Outbound && is_steady && buildup.is_large(cohort);
+    let doubt = match family.owner().filter(|owner| !is_unused(owner)) {
         // Idle clients are the commonest thing in a healthy server, and not worth even a note.
         Some(Owner::Peer | Owner::Connection) => return None,
         Some(_) if !buildup.is_large(cohort) => return None,
@@ -132,6 +135,8 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
             && matches!(family.owner(), None | Some(Owner::Outbound));
         candidate.expects_growth = is_steady;
         candidate = candidate.advice(SEE_IF_IT_GROWS);
+    } else if main.has_role(Role::Handshake) {
+        candidate = candidate.advice("Set a deadline on each connection before its handshake.");
     } else if inference.activity(main).wait == Wait::PipeWrite {
         candidate = candidate.advice(
             "Close the pipe's reading end on every path, so that the writer gets an error.",

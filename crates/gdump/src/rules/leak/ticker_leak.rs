@@ -18,7 +18,7 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Leak,
     summary: "Ticker or retry loops keep being started, and never end.",
     details: "These wake often and so show no minutes; only their number, their ids and their \
-        parents tell. It is a warning if 100 or more are spread evenly over the life of a \
+        parents tell. It is a warning if 50 or more are spread evenly over the life of a \
         process that has run for 10 minutes, and no live connection or parent accounts for \
         each. With fewer, or in a younger process, it is a note.",
     example: "\

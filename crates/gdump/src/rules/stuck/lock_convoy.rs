@@ -1,6 +1,6 @@
 //! Goroutines queue for a lock or a sync.Once whose holder is stuck.
 
-use crate::evidence::Basis;
+use crate::evidence::{Basis, Signal};
 use crate::finding::FindingKind;
 use crate::graph::ObjectKind;
 use crate::rules::phrases::waiting;
@@ -32,6 +32,15 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
 fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let lock = chain.last_link_on(ObjectKind::is_lock)?;
     let holder = lock.holder?;
+    if chain
+        .context
+        .inference
+        .graph
+        .blocker(chain.end())
+        .is_some_and(|it| it.support.signal == Signal::EntersAgain)
+    {
+        return None;
+    }
     let group = chain.group(holder.members.group);
     let title = format!(
         "{}, {} held by {} ({})",

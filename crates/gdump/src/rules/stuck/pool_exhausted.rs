@@ -1,7 +1,7 @@
 //! Goroutines wait for a connection pool or a semaphore that has no free slot.
 
 use crate::catalog::Role;
-use crate::display::{agree, counted};
+use crate::display::{agree, counted, number};
 use crate::evidence::Signal;
 use crate::finding::FindingKind;
 use crate::graph::{Blocker, ObjectKind};
@@ -71,6 +71,9 @@ fn describe_holders(chain: ChainRef<'_>, holder: Blocker) -> String {
     let (group, count) = (chain.group(holder.members.group), holder.members.count);
     let verb = agree(count, "holds", "hold");
     match &group.thing {
+        _ if holder.support.signal == Signal::EntersAgain => {
+            format!(", and {} of them probably {verb} one already", number(count))
+        }
         Some(thing) if group.facts.counts_thing && chain.activity(group).job.is_none() => {
             format!(", while {} {verb} them", counted(count, thing))
         }

@@ -1,5 +1,6 @@
 //! A WaitGroup waits for a goroutine that is stuck, or for a Done that never came.
 
+use crate::evidence::Signal;
 use crate::finding::FindingKind;
 use crate::graph::ObjectKind;
 use crate::infer::{Job, Posture, has_children_each};
@@ -51,6 +52,10 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
                 .evidence(["none of the goroutines that were started there is alive"]),
         );
     };
+    if holder.support.signal == Signal::EntersAgain {
+        let advice = "Do not ask for the shared result in the code that makes it.";
+        return Some(chain.claim(&INFO, chain.describe_cycle()).advice(advice));
+    }
     let child = chain.group(holder.members.group);
     // A crowd of stuck children is its own story, and so are those that nobody needs to end.
     let is_crowd = !QUARTER.is_reached(chain.blocked_on(link).count, child.count);
