@@ -60,6 +60,8 @@ pub(crate) const STARTUP: Share = Share(0.05);
 pub(crate) const MAX_STARTUP_MINUTES: u32 = 30;
 /// Servers answer a long poll within 5 minutes by common default, and the stamp can add to that.
 pub(crate) const LONG_POLL_MINUTES: u32 = 5 + STAMP_ERROR_MINUTES;
+/// The longest that Consul and Kubernetes let a client ask a server to hold a request open.
+pub(crate) const LONGEST_POLL_MINUTES: u32 = 10;
 /// No request timeout or lease in common use is this long, so such a wait will not end by itself.
 pub(crate) const LONGER_THAN_TIMEOUTS_MINUTES: u32 = 30;
 /// Dumps that are closer together than this catch the same ordinary request twice.

@@ -80,6 +80,7 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
         }
         Wait::Syscall | Wait::CCall => return format!("waiting in {}", foreign_call(group)),
         Wait::Open if group.has_role(Role::PipeRead) => "reading from a pipe",
+        Wait::Open if group.is_reading_a_stream() => "waiting for a message on a stream",
         Wait::Open | Wait::Event => match group.class {
             WaitClass::Receive => "waiting to receive from a channel",
             WaitClass::Select => "waiting in a select",

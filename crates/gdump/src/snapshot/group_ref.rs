@@ -204,6 +204,13 @@ impl<'a> GroupRef<'a> {
         callers.skip_while(|function| function.name.verb() == "Recv")
     }
 
+    /// Whether it waits inside a library's stream, which the program has called.
+    pub fn is_reading_a_stream(self) -> bool {
+        let is_inside =
+            self.facts.role(Role::Stream).is_some_and(|it| it.frame < self.facts.telling);
+        is_inside && self.stream_readers().next().is_some()
+    }
+
     /// Whether it serves a request that has one reply, and so is never a stream.
     pub fn is_unary_request(self) -> bool {
         self.entry_for(Role::Request).is_some_and(|entry| entry.unary)

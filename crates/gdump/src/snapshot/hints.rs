@@ -106,7 +106,17 @@ impl<'a> GroupRef<'a> {
 
     /// Whether the names say that the goroutine keeps a child process running.
     pub fn is_named_as_supervisor(self) -> bool {
-        const WORDS: &[&str] = &["supervise", "supervisor", "monitor", "daemon", "reap", "watch"];
+        const WORDS: &[&str] = &[
+            "supervise",
+            "supervisor",
+            "monitor",
+            "daemon",
+            "reap",
+            "watch",
+            "sidecar",
+            "restart",
+            "respawn",
+        ];
         self.callers().take(TELLING_CALLS).any(|function| function.name.has_word(WORDS))
     }
 

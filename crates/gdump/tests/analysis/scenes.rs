@@ -322,6 +322,10 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
                 .with(go("IO wait", 28, &format!("{READ} app/smtp.(*session).line:43")).times(40).piling().child_of(0).by("app/smtp.open")),
         ),
         (
+            "long polls in a young process",
+            Process::aged(15).with(go("select", 8, &handler("app/mail.(*Box).First:20")).times(9).requests()),
+        ),
+        (
             "a hot lock",
             process().with(go("sync.Mutex.Lock", 0, "app/stats.(*Book).Add:14").times(5)).with(go(
                 "sleep",

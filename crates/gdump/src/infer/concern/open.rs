@@ -5,7 +5,7 @@ use gdump_parse::WaitClass;
 use super::{Concern, Doubt, Stall};
 use crate::catalog::Role;
 use crate::infer::{Job, Wait, free_workers, handlers_without_client};
-use crate::tuning::{CALLS_INTO_A_JOB, QUARTER, SEVERAL};
+use crate::tuning::{CALLS_INTO_A_JOB, LONGEST_POLL_MINUTES, QUARTER, SEVERAL};
 
 impl Stall<'_> {
     /// A helper that has outlived the goroutine that started it for one job.
@@ -86,6 +86,9 @@ impl Stall<'_> {
         // These cannot watch the request's context, or serve a caller who expects one quick reply.
         let cannot_be_long_poll = matches!(group.class, WaitClass::WaitGroup | WaitClass::Cond)
             || group.is_unary_request();
+        let may_yet_time_out = !cannot_be_long_poll
+            && group.class == WaitClass::Select
+            && self.members.longest_wait < LONGEST_POLL_MINUTES;
         let concern = if cannot_be_long_poll && self.piles_up() && self.has_outlived_timeouts() {
             Concern::ALARM
         } else {
@@ -96,6 +99,7 @@ impl Stall<'_> {
         let is_resting = group.is_named_as_resting() && group.is_in_another_component();
         concern
             .lowered_if(is_lasting || is_resting, Doubt::NamedAsLasting)
+            .doubted_if(may_yet_time_out, Doubt::MayBeLongPoll)
             .doubted_if(!self.piles_up() && group.is_named_as_pausing(), Doubt::NamedAsWaiting)
     }
 
