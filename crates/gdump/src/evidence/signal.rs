@@ -157,9 +157,7 @@ impl Signal {
             Self::ReleasedByCond => "Cond.Wait gives up the lock of its own type",
             Self::WriterHasIt => "no writer waits for readers, so a writer has the lock",
             Self::ServesTheType => "it is a goroutine of the type that they call, and is held up",
-            Self::ServesItself => {
-                "it is a goroutine of the type that they call, and waits with them"
-            }
+            Self::ServesItself => "it is itself a goroutine of the type in which it waits",
             Self::EntersAgain => "it has been let in once, and now waits to be let in again",
             Self::NeverComesBack => "it is at work for them, and yet their wait has not ended",
             Self::SleepsThrough => {

@@ -5,6 +5,7 @@ use gdump_parse::WaitClass;
 
 use super::Wait;
 use super::clients::handlers_without_client;
+use super::streams::{is_abandoned_stream, is_on_a_stream, needs_stream_for_a_job};
 use crate::catalog::Role;
 use crate::graph::{Graph, Kinship};
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
@@ -70,6 +71,9 @@ pub(super) fn of_all(snapshot: &Snapshot, graph: &Graph) -> Vec<Activity> {
     let activity = |(group, wait): (GroupRef<'_>, Wait)| {
         if group.idle || wait == Wait::Event {
             return Activity { wait, job: None, posture: Posture::Resting };
+        }
+        if wait == Wait::Open && is_abandoned_stream(group, graph) {
+            return Activity { wait, job: Some(Job::Request), posture: Posture::Busy };
         }
         let job = job_by_role(group)
             .or(has_left_its_loop(group, wait, &places).then_some(Job::AwayFromLoop));
@@ -195,36 +199,6 @@ pub(super) fn is_awaited(sender: GroupRef<'_>, graph: &Graph) -> bool {
     })
 }
 
-/// Whether it waits in a library's stream, or in the very handler of one.
-pub(super) fn is_on_a_stream(group: GroupRef<'_>) -> bool {
-    group.facts.role(Role::Stream).is_some_and(|stream| {
-        let is_inside_the_library = group.own_functions().next().is_none_or(|innermost| {
-            group.function(stream.frame).is_some_and(|it| it.package == innermost.package)
-        });
-        is_inside_the_library
-            || group.data.application_frame().is_none()
-            || group.class == WaitClass::Io
-            || !group.is_in_another_component()
-            || group.facts.telling > stream.frame
-    })
-}
-
-/// Whether a stream is read for a job that has to end, rather than for whatever comes next.
-fn needs_stream_for_a_job(group: GroupRef<'_>, job: Option<Job>) -> bool {
-    let readers = group.stream_readers().filter(|function| !function.name.is_closure()).count();
-    match job {
-        Some(Job::WorkItem | Job::EventHandler) => readers > 0,
-        Some(Job::Request) => readers > 0 && group.is_unary_request(),
-        None | Some(Job::AwayFromLoop) => {
-            readers > CALLS_INTO_A_JOB
-                && group.is_from_startup()
-                && !group.waits_since_startup()
-                && !group.is_named_as_stream_reader()
-        }
-        Some(Job::Shutdown | Job::Test) => false,
-    }
-}
-
 /// Whether a read is for something that was asked for, rather than for whatever comes next.
 fn awaits_reply(group: GroupRef<'_>, job: Option<Job>, graph: &Graph) -> bool {
     let is_body = group.has_role(Role::BodyRead);
@@ -237,7 +211,8 @@ fn awaits_reply(group: GroupRef<'_>, job: Option<Job>, graph: &Graph) -> bool {
         // A handler that has hijacked its connection reads it itself, and nothing watches its client.
         Some(Job::Request) => {
             let is_in_a_client = group.own_functions().next().is_some_and(|f| f.name.is_method());
-            !HALF.is_reached(handlers_without_client(graph, group), group.count)
+            !group.has_role(Role::Connection)
+                || !HALF.is_reached(handlers_without_client(graph, group), group.count)
                 || (is_in_a_client && group.is_in_another_component())
         }
         Some(_) => true,

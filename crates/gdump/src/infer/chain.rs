@@ -2,13 +2,11 @@
 
 use std::cmp::Reverse;
 
-use gdump_parse::WaitClass;
-
+use super::confirmation::confirm_each_other;
 use super::{Concern, Doubt, Inference, Level, Wait, shape, unmoved};
-use crate::evidence::{History, Signal};
+use crate::evidence::History;
 use crate::graph::Graph;
-use crate::snapshot::{GroupIndex, GroupRef, Snapshot};
-use crate::tuning::SEVERAL;
+use crate::snapshot::{GroupIndex, Snapshot};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Chain {
@@ -103,59 +101,6 @@ fn by_waits(chain: &Chain, snapshot: &Snapshot, inference: &Inference) -> Option
             Concern { level, doubt: Some(Doubt::Backlog) }
         });
     }
-    let is_confirmed = |&group: &GroupIndex| confirm_each_other(group, snapshot, inference);
+    let is_confirmed = |&group: &GroupIndex| confirm_each_other(snapshot.group(group), inference);
     Some(if chain.members.iter().any(is_confirmed) { Concern::ALARM } else { concern })
-}
-
-/// Whether goroutines are in a call that should be quick, and have waited long or are several.
-fn are_impatient(callers: GroupRef<'_>, inference: &Inference) -> bool {
-    let is_suspect = inference.concern(callers).is_some_and(|it| it.level >= Level::Weighty);
-    let are_queued = callers.count >= SEVERAL && inference.activity(callers).is_held_up();
-    (is_suspect || are_queued)
-        && !callers.is_named_as_lasting()
-        && !callers.is_named_as_resting()
-        && !callers.is_named_as_pausing()
-}
-
-/// Whether a group and its blocker are both suspect. Either alone may be idle, but hardly both.
-fn confirm_each_other(waiter: GroupIndex, snapshot: &Snapshot, inference: &Inference) -> bool {
-    let Some(blocker) = inference.graph.blocker(waiter) else { return false };
-    let is_weighty = |group: GroupIndex| {
-        inference.concerns[group].is_some_and(|concern| concern.level >= Level::Weighty)
-    };
-    let stopped_late = |group: GroupIndex| {
-        let group = snapshot.group(group);
-        snapshot.has_outlived_timeouts(group.shortest_wait()) && !group.waits_since_startup()
-    };
-    let pair = [waiter, blocker.members.group];
-    match blocker.support.signal {
-        // A producer and a consumer cannot both be right to wait.
-        Signal::OtherSideOfCond => {
-            pair.into_iter().all(stopped_late) && pair.into_iter().any(is_weighty)
-        }
-        // Callers share one call, as with singleflight, and it has outlived any timeout.
-        Signal::PastTheWait if snapshot.group(waiter).class == WaitClass::WaitGroup => {
-            is_weighty(waiter) && stopped_late(blocker.members.group)
-        }
-        // Helpers that are meant to run for good rest in their loops, and not in a call.
-        Signal::Child
-            if snapshot.group(waiter).class == WaitClass::WaitGroup
-                && pair.into_iter().all(stopped_late)
-                && pair.into_iter().all(is_weighty) =>
-        {
-            true
-        }
-        // An idle loop would have served its callers, who may keep timing out and so never look old.
-        Signal::ServesTheType
-            if is_weighty(blocker.members.group)
-                && stopped_late(blocker.members.group)
-                && are_impatient(snapshot.group(waiter), inference) =>
-        {
-            true
-        }
-        _ => {
-            let has_to_end = |group: GroupIndex| inference.activities[group].wait.is_meant_to_end();
-            pair.into_iter().all(is_weighty) && pair.into_iter().any(has_to_end)
-        }
-    }
 }

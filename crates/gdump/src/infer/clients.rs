@@ -1,16 +1,21 @@
-//! What the goroutines of an HTTP/1 server say about each other.
+//! What the goroutines of a server say about each other.
 
 use crate::catalog::Role;
 use crate::graph::Graph;
+use crate::group::Origin;
 use crate::snapshot::GroupRef;
+use crate::tuning::{QUARTER, SEVERAL};
 
-/// How many of a group of HTTP/1 handlers have lost their client, or taken over its connection.
+/// How many of a group of handlers have lost their client, or taken over its connection.
 ///
-/// While a handler runs, a child of it reads the connection, and ends when the client hangs up.
+/// While an HTTP/1 handler runs, a child of it reads the connection, and ends when the client hangs up.
 pub(crate) fn handlers_without_client(graph: &Graph, handlers: GroupRef<'_>) -> u64 {
     let snapshot = handlers.snapshot;
-    if !handlers.has_role(Role::Connection) || !snapshot.is_whole() {
+    if !snapshot.is_whole() {
         return 0;
+    }
+    if !handlers.has_role(Role::Connection) {
+        return handlers_without_connection(graph, handlers);
     }
     if !snapshot.has_parent_ids {
         return handlers.count.saturating_sub(snapshot.client_watchers);
@@ -22,4 +27,24 @@ pub(crate) fn handlers_without_client(graph: &Graph, handlers: GroupRef<'_>) -> 
     let watchers =
         graph.children(handlers.index).filter(|kin| is_watching(snapshot.group(kin.group)));
     handlers.count.saturating_sub(watchers.map(|kin| kin.parents).sum())
+}
+
+/// With HTTP/2 and gRPC, the goroutine of a connection starts its handlers, and ends when it closes.
+fn handlers_without_connection(graph: &Graph, handlers: GroupRef<'_>) -> u64 {
+    let is_handler = handlers.has_role(Role::Request) || handlers.has_role(Role::Stream);
+    let is_from_a_server = handlers.creator().is_some_and(|it| it.origin != Origin::Application);
+    if !is_handler
+        || !is_from_a_server
+        || !handlers.is_driven_by_peers()
+        || !handlers.snapshot.has_parent_ids
+    {
+        return 0;
+    }
+    handlers.count.saturating_sub(graph.parents(handlers.index).map(|kin| kin.children).sum())
+}
+
+/// Whether a fair share of a group of handlers have lost their clients.
+pub(super) fn are_without_clients(graph: &Graph, handlers: GroupRef<'_>) -> bool {
+    let gone = handlers_without_client(graph, handlers);
+    gone >= SEVERAL && QUARTER.is_reached(gone, handlers.count)
 }

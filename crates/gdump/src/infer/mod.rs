@@ -9,6 +9,7 @@ mod chain;
 mod clients;
 mod cohort;
 mod concern;
+mod confirmation;
 mod controllers;
 mod counterparts;
 mod family;
@@ -17,6 +18,7 @@ mod lineage;
 mod neighbours;
 mod objects;
 mod shape;
+mod streams;
 mod unmoved;
 mod wait;
 mod workers;
@@ -106,6 +108,11 @@ impl Inference {
     /// How worrying the group's wait is by itself, whoever waits behind it.
     pub fn concern(&self, group: GroupRef<'_>) -> Option<Concern> {
         self.concerns[group.index]
+    }
+
+    /// Whether the group's wait by itself keeps the process from being called healthy.
+    fn is_suspect(&self, group: GroupRef<'_>) -> bool {
+        self.concern(group).is_some_and(|concern| concern.level >= Level::Weighty)
     }
 
     /// Whether the group's wait is probably a fault by itself.

@@ -90,6 +90,11 @@ impl<'a> GroupRef<'a> {
         })
     }
 
+    /// Whether the names suggest in any way that the wait is meant.
+    pub fn is_named_as_waiting(self) -> bool {
+        self.is_named_as_lasting() || self.is_named_as_resting() || self.is_named_as_pausing()
+    }
+
     /// Whether the names suggest the workers of a pool.
     pub fn is_named_as_worker(self) -> bool {
         self.own_functions().any(|function| function.name.has_word(&["work", "pool"]))

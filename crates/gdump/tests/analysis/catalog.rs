@@ -36,7 +36,10 @@ fn a_grpc_call_is_a_stream_unless_it_is_wrapped_as_unary() {
     let handlers = |wrapper: &str| {
         let stack = format!("app/shop.(*Shop).Get:18 {wrapper} {GRPC}.(*Server).processRPC:1433");
         let creator = format!("{GRPC}.(*Server).serveStreams.func2");
-        process(go("chan receive", 25, &stack).times(40).piling().by(&creator))
+        let connection =
+            format!("{READ} {GRPC}/internal/transport.(*http2Server).HandleStreams:640");
+        process(go("IO wait", 0, &connection))
+            .with(go("chan receive", 25, &stack).times(40).piling().child_of(0).by(&creator))
     };
     assert_quiet(handlers(""));
     for inlined_in in ["", "(*Server).register."] {

@@ -192,6 +192,20 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("IO wait", 30, "internal/poll.(*FD).Accept:613 app/smtp.open:40"))
                 .with(go("IO wait", 28, &format!("{READ} crypto/tls.(*Conn).serverHandshake:43 app/smtp.(*session).secure:77")).times(40).piling().child_of(0).by("app/smtp.open"))),
+        fault("a handful of handlers behind a key", "app/keys.(*Table).hold", "request handlers",
+            process()
+                .with(go("chan receive", 25, &handler("app/keys.(*Table).hold:40")).times(6).piling().requests())
+                .with(go("chan receive", 0, &handler("app/keys.(*Table).hold:40")).requests())),
+        fault("streams whose connections have closed", "app/api.(*Server).feed", "request handlers",
+            process().with(go("chan receive", 25, "app/api.(*Server).feed:60 google.golang.org/grpc.(*Server).processStreamingRPC:1").times(20).piling().by("google.golang.org/grpc.(*Server).serveStreams.func1"))),
+        fault("sessions that close themselves", "app/link.(*Peer).Close", "waits for that same loop",
+            process()
+                .with(go("sync.WaitGroup.Wait", 25, "app/link.(*Peer).Close:30 app/link.(*Peer).write:40").times(20).piling().by("app/link.Open"))
+                .with(go("select", 0, "app/link.(*Peer).write:35").times(50).by("app/link.Open"))),
+        fault("handlers behind a loop of another package", "app/hook.(*Sender).post", "an HTTP reply",
+            process()
+                .with(go("select", 24, &handler("app/bus.(*Bus).Publish:43")).times(20).piling().requests())
+                .with(go("select", 25, &format!("{HTTP_CALL} app/hook.(*Sender).post:60 app/hook.(*Sender).each:40")))),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())
@@ -324,6 +338,12 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
         (
             "long polls in a young process",
             Process::aged(15).with(go("select", 8, &handler("app/mail.(*Box).First:20")).times(9).requests()),
+        ),
+        (
+            "streams whose connection is open",
+            process()
+                .with(go("IO wait", 0, &format!("{READ} google.golang.org/grpc/internal/transport.(*http2Server).HandleStreams:640")))
+                .with(go("chan receive", 25, "app/api.(*Server).feed:60 google.golang.org/grpc.(*Server).processStreamingRPC:1").times(20).piling().child_of(0).by("google.golang.org/grpc.(*Server).serveStreams.func1")),
         ),
         (
             "a hot lock",

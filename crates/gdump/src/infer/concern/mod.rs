@@ -8,10 +8,10 @@ mod sends;
 mod wait_groups;
 
 pub(crate) use self::wait_groups::has_children_each;
-use super::activity::is_on_a_stream;
+use super::streams::{is_abandoned_stream, is_on_a_stream};
 use super::{Activity, Buildup, Cohort, Inference, Job, Posture, Wait};
 use crate::snapshot::{GroupRef, Members};
-use crate::tuning::{OLD_AS_COMMON, STAMP_ERROR_MINUTES};
+use crate::tuning::{HALF, OLD_AS_COMMON, STAMP_ERROR_MINUTES};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Level {
@@ -130,6 +130,7 @@ pub(super) fn of(group: GroupRef<'_>, inference: &Inference) -> Option<Concern> 
         Wait::Lock | Wait::Pool | Wait::Connect | Wait::Write | Wait::Syscall => Concern::ALARM,
         Wait::Send | Wait::PipeWrite => stall.of_sender(),
         Wait::Call => stall.of_call(),
+        Wait::Open if is_abandoned_stream(group, &inference.graph) => stall.of_open_wait(),
         Wait::Open | Wait::Read if is_on_a_stream(group) => stall.of_stream(),
         Wait::Read => stall.of_read(),
         Wait::ChildProcess => stall.of_child_process(),
@@ -156,7 +157,10 @@ impl Stall<'_> {
     /// Whether they keep coming, and none leaves.
     fn piles_up(self) -> bool {
         let group = self.group;
-        if group.count < group.snapshot.thresholds().leak_count {
+        let is_in_a_call = self.job == Some(Job::Request)
+            && (group.is_in_another_component() || group.is_unary_request());
+        let least = group.snapshot.thresholds().leak_count;
+        if group.count < if is_in_a_call { HALF.of(least) } else { least } {
             return false;
         }
         // A job is as old as its wait, though its goroutine may have served others before.

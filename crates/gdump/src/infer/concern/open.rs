@@ -4,8 +4,8 @@ use gdump_parse::WaitClass;
 
 use super::{Concern, Doubt, Stall};
 use crate::catalog::Role;
-use crate::infer::{Job, Wait, free_workers, handlers_without_client};
-use crate::tuning::{CALLS_INTO_A_JOB, LONGEST_POLL_MINUTES, QUARTER, SEVERAL};
+use crate::infer::{Job, Wait, clients, free_workers};
+use crate::tuning::{CALLS_INTO_A_JOB, LONGEST_POLL_MINUTES, SEVERAL};
 
 impl Stall<'_> {
     /// A helper that has outlived the goroutine that started it for one job.
@@ -70,9 +70,13 @@ impl Stall<'_> {
             || group.calls_below_loop() < fewest_calls
             || (is_lasting && !is_plain_receive)
             || (group.is_named_as_consumer() && group.facts.depth <= CALLS_INTO_A_JOB);
+        // Goroutines that were started later commonly serve one session each, for as long as it lasts.
+        let is_lone_job =
+            is_plain_receive && group.count == 1 && group.facts.depth > CALLS_INTO_A_JOB;
+        let may_be_sessions = !group.is_from_startup() && !is_lone_job;
         self.by_timing(innocent)
             .doubted_if(group.facts.depth <= fewest_calls, innocent)
-            .doubted_if(!self.is_everyone() || !group.is_from_startup(), innocent)
+            .doubted_if(!self.is_everyone() || may_be_sessions, innocent)
             .lowered_if(is_meant, Doubt::NamedAsWaiting)
             .doubted_if(may_be_meant, Doubt::NamedAsWaiting)
     }
@@ -89,8 +93,9 @@ impl Stall<'_> {
         let may_yet_time_out = !cannot_be_long_poll
             && group.class == WaitClass::Select
             && self.members.longest_wait < LONGEST_POLL_MINUTES;
-        let concern = if cannot_be_long_poll && self.piles_up() && self.has_outlived_timeouts() {
-            Concern::ALARM
+        let concern = if cannot_be_long_poll && self.has_outlived_timeouts() {
+            let are_several = self.members.count >= SEVERAL && group.is_in_another_component();
+            Concern::ALARM.doubted_if(!self.piles_up() && !are_several, Doubt::ClientIsConnected)
         } else {
             self.by_timing(Doubt::ClientIsConnected)
                 .doubted_if(!group.is_in_another_component(), Doubt::ClientIsConnected)
@@ -104,7 +109,6 @@ impl Stall<'_> {
     }
 
     pub(super) fn are_without_clients(self) -> bool {
-        let gone = handlers_without_client(&self.inference.graph, self.group);
-        gone >= SEVERAL && QUARTER.is_reached(gone, self.group.count)
+        clients::are_without_clients(&self.inference.graph, self.group)
     }
 }

@@ -7,7 +7,7 @@ use crate::catalog::Role;
 use crate::graph::Graph;
 use crate::infer::Wait;
 use crate::snapshot::{GroupRef, ScopeId};
-use crate::tuning::{QUARTER, STAMP_ERROR_MINUTES};
+use crate::tuning::{FEW_LONERS, QUARTER, STAMP_ERROR_MINUTES};
 
 impl<'a> Stall<'a> {
     /// Whether it waits on a WaitGroup, and no goroutine is left that could call `Done`.
@@ -25,7 +25,7 @@ impl<'a> Stall<'a> {
     pub(super) fn is_in_a_stuck_round(self) -> bool {
         let (group, snapshot) = (self.group, self.group.snapshot);
         let is_in_a_round = group.class == WaitClass::WaitGroup
-            && group.is_from_startup()
+            && (group.is_from_startup() || group.count <= FEW_LONERS as u64)
             && group.facts.depth > 1
             && !group.has_function("main.main")
             && self.began_late()
@@ -44,14 +44,9 @@ impl<'a> Stall<'a> {
     }
 
     pub(super) fn of_stuck_round(self) -> Concern {
-        let is_named_to_last = |child: GroupRef<'_>| {
-            child.is_named_as_resting()
-                || child.is_named_as_lasting()
-                || child.is_named_as_pausing()
-        };
         let may_supervise = self.group.calls_below_loop() == 0
             || self.group.is_named_as_pausing()
-            || self.children().any(is_named_to_last);
+            || self.children().any(GroupRef::is_named_as_waiting);
         Concern::ALARM.doubted_if(may_supervise, Doubt::MaySupervise)
     }
 

@@ -6,7 +6,7 @@ use super::{Search, was_started_for};
 use crate::code::{Operand, Operation};
 use crate::evidence::{Relation, Signal};
 use crate::graph::ObjectKind;
-use crate::infer::{Job, Level, Posture, Wait};
+use crate::infer::{Job, Posture, Wait};
 use crate::snapshot::GroupRef;
 use crate::tuning::QUARTER;
 
@@ -70,13 +70,21 @@ impl Search<'_> {
         self.waiter.waits_at_top_level() && !self.waiter.is_from_startup()
     }
 
-    /// Whether the waiters are stuck sending, and a loop elsewhere got stuck when they did.
-    pub(super) fn may_be_their_receiver(&self, other: GroupRef<'_>) -> bool {
-        // Of two loops that both send, either could be the later stage.
-        let is_upstream = self.activity.job.is_some()
-            || (self.waiter.is_from_startup() && self.inference.activity(other).wait != Wait::Send);
-        self.activity.wait == Wait::Send
-            && is_upstream
+    /// Whether the waiters are stuck, and a loop elsewhere got stuck when they did.
+    pub(super) fn may_be_behind(&self, other: GroupRef<'_>) -> bool {
+        let its_wait = self.inference.activity(other).wait;
+        // Of two loops that wait on channels, only a sender can be told to be the one behind.
+        let is_upstream = match self.activity.wait {
+            Wait::Send => {
+                self.activity.job.is_some()
+                    || (self.waiter.is_from_startup() && its_wait != Wait::Send)
+            }
+            Wait::Open => {
+                its_wait.is_meant_to_end() && its_wait != Wait::Send && !self.is_one_per_job()
+            }
+            _ => false,
+        };
+        is_upstream
             && self.waiter.leaked == 0
             && self.inference.is_alarming(self.waiter)
             && self.inference.is_stuck_loop(other)
@@ -119,7 +127,7 @@ impl Search<'_> {
 
     /// Whether the waiters call a type whose loop has long been in a wait that is suspect by itself.
     fn is_suspect_loop(&self, other: GroupRef<'_>) -> bool {
-        self.inference.concern(other).is_some_and(|it| it.level >= Level::Weighty)
+        self.inference.is_suspect(other)
             && self.inference.stalled(other).is_some_and(|stalled| stalled.count == other.count)
             && self.waiters.are_no_older_than(other.shortest_wait())
             && !other.waits_since_startup()

@@ -41,7 +41,10 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
     let is_unknown = |group: GroupRef<'_>| {
         let is_helper =
             group.facts.thing.is_none() && !group.housekeeping && !group.is_idle_by_config();
-        is_helper || (!group.idle && group.has_role(Role::Request))
+        // That a loop's work has stopped says more than that such loops pile up.
+        let has_stopped = context.inference.is_alarming(group)
+            && context.inference.activity(group).job == Some(Job::AwayFromLoop);
+        !has_stopped && (is_helper || (!group.idle && group.has_role(Role::Request)))
     };
     let mut cohorts = cohorts(context, fewest(context, SEVERAL), is_unknown);
     cohorts.retain(|cohort| cohort.longest_wait() >= least_wait);
@@ -56,10 +59,6 @@ fn fewest(context: Context<'_>, by_default: u64) -> u64 {
 
 fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     let (main, inference) = (cohort.main(), context.inference);
-    if inference.is_alarming(main) && inference.activity(main).job == Some(Job::AwayFromLoop) {
-        // Their work has stopped, which says more than that they pile up.
-        return None;
-    }
     let buildup = Buildup::of(cohort);
     let is_steady = buildup.is_gradual() && buildup.never_wake();
     let is_burst = !is_steady && is_stranded(context, cohort);

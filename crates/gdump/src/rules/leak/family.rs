@@ -26,7 +26,9 @@ pub(super) fn cohorts<'a>(
 /// Whether a group piles up only because it is part of a chain that is stuck.
 pub(super) fn is_victim(context: Context<'_>, group: GroupRef<'_>) -> bool {
     let chain = context.inference.chain_of(group.index);
-    chain.is_some_and(|chain| chain.path.len() > 1 && chain.level() == Some(Level::Alarm))
+    chain.is_some_and(|chain| {
+        (chain.path.len() > 1 || !chain.cycle().is_empty()) && chain.level() == Some(Level::Alarm)
+    })
 }
 
 /// A doubt that holds for any leak: in an excerpt, whoever needs the goroutines may be left out.

@@ -1,5 +1,6 @@
 //! Request handlers have waited for minutes on a channel, a select or a Cond.
 
+use crate::catalog::Role;
 use crate::display::{agree, counted, number};
 use crate::finding::FindingKind;
 use crate::infer::{Job, Wait, handlers_without_client};
@@ -40,6 +41,7 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
         || activity.job != Some(Job::Request)
         || activity.wait != Wait::Open
         || !chain.cycle().is_empty()
+        || chain.groups().any(|group| group.has_role(Role::ServerShutdown))
     {
         return None;
     }

@@ -52,8 +52,11 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
                 .evidence(["none of the goroutines that were started there is alive"]),
         );
     };
-    if holder.support.signal == Signal::EntersAgain {
-        let advice = "Do not ask for the shared result in the code that makes it.";
+    if chain.cycle().len() == 1 && chain.cycle()[0] == holder.members.group {
+        let advice = match holder.support.signal {
+            Signal::EntersAgain => "Do not ask for the shared result in the code that makes it.",
+            _ => "Do not wait for a WaitGroup in one of the goroutines that it counts.",
+        };
         return Some(chain.claim(&INFO, chain.describe_cycle()).advice(advice));
     }
     let child = chain.group(holder.members.group);
