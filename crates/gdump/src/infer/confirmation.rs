@@ -45,5 +45,7 @@ fn stopped_late(group: GroupRef<'_>) -> bool {
 /// Whether callers have waited long, or are several. Those with a deadline never look old.
 fn expect_service(callers: GroupRef<'_>, inference: &Inference) -> bool {
     let are_queued = callers.count >= SEVERAL && inference.activity(callers).is_held_up();
-    (inference.is_suspect(callers) || are_queued) && !callers.is_named_as_waiting()
+    (inference.is_suspect(callers) || are_queued)
+        && callers.is_in_another_component()
+        && !callers.is_named_as_waiting()
 }

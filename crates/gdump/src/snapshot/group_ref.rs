@@ -175,13 +175,26 @@ impl<'a> GroupRef<'a> {
 
     /// A request's handler and the functions that it has called, innermost first.
     pub fn handler_functions(self) -> impl Iterator<Item = &'a Function> + Clone {
-        let dispatch = self.facts.role(Role::Dispatch).map_or(usize::MAX, |found| found.frame);
+        let dispatch = self.facts.role(Role::Dispatch).map(|found| found.frame);
+        let dispatch = dispatch.or_else(|| self.unary_adapter()).unwrap_or(usize::MAX);
         let inside = move |count| self.functions().take(count).filter(|function| function.is_own());
         // A `ServeHTTP` that waits itself is the handler.
         inside(if inside(dispatch).next().is_some() {
             dispatch
         } else {
             dispatch.saturating_add(1)
+        })
+    }
+
+    /// The handler of a unary call is a method. Where no generated code calls it, a closure does,
+    /// and all that lies further out is interceptors.
+    fn unary_adapter(self) -> Option<usize> {
+        if !self.is_unary_request() {
+            return None;
+        }
+        self.functions().position(|function| {
+            let is_called_by_its_author = || self.has_function(function.name.enclosing());
+            function.is_own() && function.name.is_closure() && !is_called_by_its_author()
         })
     }
 

@@ -43,8 +43,21 @@ const LOOPING: &[&str] = &[
     "daemon",
 ];
 /// Waits that the author meant to make, though not for ever.
-const PAUSING: &[&str] =
-    &["wait", "await", "block", "sleep", "pause", "backoff", "delay", "retry", "until"];
+const PAUSING: &[&str] = &[
+    "wait",
+    "await",
+    "block",
+    "sleep",
+    "pause",
+    "backoff",
+    "delay",
+    "retry",
+    "until",
+    "lock",
+    "campaign",
+    "elect",
+    "leadership",
+];
 
 /// The innermost functions say what a wait is for. Those further out say only who needs it.
 const TELLING_CALLS: usize = 3;

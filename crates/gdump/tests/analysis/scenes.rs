@@ -346,6 +346,24 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
                 .with(go("chan receive", 25, "app/api.(*Server).feed:60 google.golang.org/grpc.(*Server).processStreamingRPC:1").times(20).piling().child_of(0).by("google.golang.org/grpc.(*Server).serveStreams.func1")),
         ),
         (
+            "unary calls that queue in their handler, below an interceptor",
+            process()
+                .with(go("IO wait", 0, &format!("{READ} google.golang.org/grpc/internal/transport.(*http2Server).HandleStreams:640")))
+                .with(go("select", 25, "app/api.(*Turns).Mine:89 app/api.unary.func1:39 app/api.(*Server).audit:60 google.golang.org/grpc.(*Server).processUnaryRPC:1210").times(5).late().child_of(0).by("google.golang.org/grpc.(*Server).serveStreams.func1")),
+        ),
+        (
+            "standbys beside callers that get their turn",
+            process()
+                .with(go("select", 25, &handler("app/turn.(*Table).Mine:20")).times(9).requests())
+                .with(go("select", 0, &handler("app/turn.(*Table).Mine:20")).times(3).requests()),
+        ),
+        (
+            "a link that has reconnected, and waits for its first error",
+            process()
+                .with(go("chan receive", 20, "app/link.(*Link).session:40 app/link.(*Link).keep:20"))
+                .with(go("IO wait", 1, &format!("{READ} app/link.(*Link).lines:60")).late().child_of(0).by("app/link.(*Link).session")),
+        ),
+        (
             "a hot lock",
             process().with(go("sync.Mutex.Lock", 0, "app/stats.(*Book).Add:14").times(5)).with(go(
                 "sleep",

@@ -2,12 +2,12 @@
 //!
 //! Structure sets the level. A name may then lower it by one step, and never further.
 
+mod children;
 mod open;
 mod outside;
 mod sends;
-mod wait_groups;
 
-pub(crate) use self::wait_groups::has_children_each;
+pub(crate) use self::children::has_children_each;
 use super::streams::{is_abandoned_stream, is_on_a_stream};
 use super::{Activity, Buildup, Cohort, Inference, Job, Posture, Wait};
 use crate::snapshot::{GroupRef, Members};
@@ -157,8 +157,7 @@ impl Stall<'_> {
     /// Whether they keep coming, and none leaves.
     fn piles_up(self) -> bool {
         let group = self.group;
-        let is_in_a_call = self.job == Some(Job::Request)
-            && (group.is_in_another_component() || group.is_unary_request());
+        let is_in_a_call = self.job == Some(Job::Request) && group.is_in_another_component();
         let least = group.snapshot.thresholds().leak_count;
         if group.count < if is_in_a_call { HALF.of(least) } else { least } {
             return false;
@@ -166,7 +165,12 @@ impl Stall<'_> {
         // A job is as old as its wait, though its goroutine may have served others before.
         if self.job == Some(Job::Request) {
             let older_half = group.waiting_since(group.longest_wait().div_ceil(2));
-            let is_spread = group.longest_wait() - group.shortest_wait() > STAMP_ERROR_MINUTES;
+            // Some old ones and some new ones, with none between, are two kinds of caller.
+            let between = group.shortest_wait() + 1..group.longest_wait();
+            let is_spread = group.longest_wait() - group.shortest_wait() > STAMP_ERROR_MINUTES
+                && group
+                    .members()
+                    .any(|it| it.wait_minutes().is_some_and(|wait| between.contains(&wait)));
             return is_spread
                 && older_half.is_some_and(|old| OLD_AS_COMMON.is_reached(old.count, group.count));
         }

@@ -2,7 +2,7 @@
 
 use gdump_parse::WaitClass;
 
-use super::{Concern, Doubt, Stall};
+use super::{Concern, Doubt, Level, Stall};
 use crate::catalog::Role;
 use crate::infer::{Job, Wait, clients, free_workers};
 use crate::tuning::{CALLS_INTO_A_JOB, LONGEST_POLL_MINUTES, SEVERAL};
@@ -78,6 +78,7 @@ impl Stall<'_> {
             .doubted_if(group.facts.depth <= fewest_calls, innocent)
             .doubted_if(!self.is_everyone() || may_be_sessions, innocent)
             .lowered_if(is_meant, Doubt::NamedAsWaiting)
+            .doubted_if(self.has_helpers(), Doubt::MaySupervise)
             .doubted_if(may_be_meant, Doubt::NamedAsWaiting)
     }
 
@@ -90,16 +91,18 @@ impl Stall<'_> {
         // These cannot watch the request's context, or serve a caller who expects one quick reply.
         let cannot_be_long_poll = matches!(group.class, WaitClass::WaitGroup | WaitClass::Cond)
             || group.is_unary_request();
-        let may_yet_time_out = !cannot_be_long_poll
-            && group.class == WaitClass::Select
-            && self.members.longest_wait < LONGEST_POLL_MINUTES;
-        let concern = if cannot_be_long_poll && self.has_outlived_timeouts() {
-            let are_several = self.members.count >= SEVERAL && group.is_in_another_component();
-            Concern::ALARM.doubted_if(!self.piles_up() && !are_several, Doubt::ClientIsConnected)
-        } else {
-            self.by_timing(Doubt::ClientIsConnected)
-                .doubted_if(!group.is_in_another_component(), Doubt::ClientIsConnected)
-                .doubted_if(self.members.count < SEVERAL, Doubt::ClientIsConnected)
+        let may_yet_time_out =
+            group.class == WaitClass::Select && self.members.longest_wait < LONGEST_POLL_MINUTES;
+        let is_overdue = cannot_be_long_poll && self.has_outlived_timeouts();
+        let by_timing = self
+            .by_timing(Doubt::ClientIsConnected)
+            .doubted_if(!group.is_in_another_component(), Doubt::ClientIsConnected)
+            .doubted_if(self.members.count < SEVERAL, Doubt::ClientIsConnected);
+        let concern = match by_timing.level {
+            _ if is_overdue && self.piles_up() => Concern::ALARM,
+            // A call with one reply can be meant to block, as one that takes a lock is.
+            Level::Light if is_overdue => Concern::weighty(Doubt::ClientIsConnected),
+            _ => by_timing,
         };
         let is_resting = group.is_named_as_resting() && group.is_in_another_component();
         concern

@@ -187,7 +187,10 @@ impl Search<'_> {
 
     /// The signs that a group merely has to do with the same code.
     fn by_neighbourhood(&self, other: GroupRef<'_>, relation: Relation) -> Option<Signal> {
-        if self.is_upstream(other) || self.waiter.leaked > 0 {
+        // Nobody asks a generator for more once the process is stopping.
+        let is_needless = self.activity.posture == Posture::Offering
+            && self.inference.activity(other).job == Some(Job::Shutdown);
+        if self.is_upstream(other) || is_needless || self.waiter.leaked > 0 {
             return None;
         }
         let (is_held_up, is_loop) = (self.is_held_up(other), self.is_loop(other));

@@ -1,4 +1,4 @@
-//! Waits on a WaitGroup, which are judged by the goroutines that could still call `Done`.
+//! Waits that are judged by the waiter's children, above all those on a WaitGroup.
 
 use gdump_parse::WaitClass;
 
@@ -48,6 +48,15 @@ impl<'a> Stall<'a> {
             || self.group.is_named_as_pausing()
             || self.children().any(GroupRef::is_named_as_waiting);
         Concern::ALARM.doubted_if(may_supervise, Doubt::MaySupervise)
+    }
+
+    /// Whether a function that it is still in has started goroutines which are not held up.
+    pub(super) fn has_helpers(self) -> bool {
+        self.children().any(|child| {
+            let is_ours =
+                child.starter().is_some_and(|it| self.group.has_function(it.name.enclosing()));
+            is_ours && !self.inference.activity(child).is_held_up()
+        })
     }
 
     fn package(self) -> Option<ScopeId> {
