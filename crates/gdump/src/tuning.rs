@@ -184,6 +184,8 @@ pub(crate) mod weight {
     pub const WAITS_ITSELF: i32 = -4;
     /// The same if it is past the line too, which is evidence but holds for other instances as well.
     pub const WAITS_ITSELF_FURTHER_DOWN: i32 = -2;
+    /// Added if it waits for another lock of the same type, which alone brings it into the type.
+    pub const WAITS_NEXT_DOOR: i32 = -2;
 
     /// A cycle through channels is claimed only if each link weighs this much.
     pub const CLOSES_A_CYCLE: i32 = SAME_TYPE;

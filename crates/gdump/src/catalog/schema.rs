@@ -21,6 +21,9 @@ pub(crate) struct Thing {
     /// Healthy ones are replaced every few minutes, so only their number against `part_of` tells.
     #[serde(default)]
     pub renewed: bool,
+    /// One wakes only when it is used, so those that wake are no leak.
+    #[serde(default)]
+    pub pooled: bool,
     /// Many that have been idle since start-up are worth a note.
     #[serde(default)]
     pub note_when_idle: bool,

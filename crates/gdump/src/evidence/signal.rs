@@ -161,7 +161,7 @@ impl Signal {
             Self::EntersAgain => "it has been let in once, and now waits to be let in again",
             Self::NeverComesBack => "it is at work for them, and yet their wait has not ended",
             Self::SleepsThrough => {
-                "it is the loop of the type that they call, and has not woken since they came"
+                "it is the loop of the code that they call, and has not woken since they came"
             }
             Self::Child => "the waiter started it, and it has not ended",
             Self::Parent => "it started the waiter, and is held up",

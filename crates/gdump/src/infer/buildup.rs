@@ -9,8 +9,8 @@ use super::Cohort;
 use crate::snapshot::GroupRef;
 use crate::tuning::{
     FAIR_QUARTER, FEWEST_PAIRS, GROWN_MINUTES, ID_BATCH, ID_DISORDER, KEEP_WAKING, MOSTLY_FRESH,
-    NEVER_WAKE_AGREEMENT, OLD_AS_COMMON, QUARTER, SEVERAL, STAMP_ERROR_MINUTES, Share, TENTH,
-    THINNING_OUT, TWENTIETH, sample,
+    NEARLY_ALL, NEVER_WAKE_AGREEMENT, OLD_AS_COMMON, QUARTER, SEVERAL, STAMP_ERROR_MINUTES, Share,
+    TENTH, THINNING_OUT, TWENTIETH, sample,
 };
 
 /// A goroutine's id and wait.
@@ -74,12 +74,11 @@ impl Buildup {
         // A few early healthy ones must not stretch the range of a leak that began later.
         sample.drain(..TWENTIETH.of(sample.len() as u64) as usize);
 
-        let (agreeing, differing) = count_agreeing_pairs(&sample, 0);
         let births = sample.iter().map(|&(id, _)| id - last_early_id).collect();
         Self {
             late: late as u64,
             ids: Some((lowest, cohort.newest_id())),
-            are_in_order: NEVER_WAKE_AGREEMENT.is_reached(agreeing, differing),
+            are_in_order: Pairs::of(&sample, 0).agree(),
             ..Self::from_births(sample, births, snapshot.clock.newest_id - last_early_id)
         }
     }
@@ -219,21 +218,37 @@ fn are_in_order_within_batches(points: &[Point]) -> bool {
 fn are_in_order_across_batches(points: &[Point]) -> bool {
     let sample: Vec<Point> =
         points.iter().copied().step_by(points.len().div_ceil(sample::FOR_SHARES).max(1)).collect();
-    let (agreeing, differing) = count_agreeing_pairs(&sample, ID_DISORDER);
-    differing >= SEVERAL && NEVER_WAKE_AGREEMENT.is_reached(agreeing, differing)
+    let pairs = Pairs::of(&sample, ID_DISORDER);
+    // The newest all show no minutes, so only a tie can give away an old one that has woken.
+    pairs.differing >= SEVERAL && pairs.agree() && NEARLY_ALL.is_reached(pairs.differing, pairs.all)
 }
 
-/// Of the pairs whose ids are further apart than `gap` and whose waits differ, in how many the
-/// older has waited longer, and how many there are.
-fn count_agreeing_pairs(points: &[Point], gap: u64) -> (u64, u64) {
-    let (mut agreeing, mut differing) = (0, 0);
-    for (index, (older_id, older)) in points.iter().enumerate() {
-        for (_, newer) in points[index + 1..].iter().filter(|(id, _)| id - older_id > gap) {
-            agreeing += u64::from(older > newer);
-            differing += u64::from(older != newer);
+/// Counts of the pairs of goroutines whose ids are further apart than some gap.
+#[derive(Default)]
+struct Pairs {
+    all: u64,
+    /// Those whose waits differ.
+    differing: u64,
+    /// Those in which the older has waited longer.
+    agreeing: u64,
+}
+
+impl Pairs {
+    fn of(points: &[Point], gap: u64) -> Self {
+        let mut pairs = Self::default();
+        for (index, (older_id, older)) in points.iter().enumerate() {
+            for (_, newer) in points[index + 1..].iter().filter(|(id, _)| id - older_id > gap) {
+                pairs.all += 1;
+                pairs.differing += u64::from(older != newer);
+                pairs.agreeing += u64::from(older > newer);
+            }
         }
+        pairs
     }
-    (agreeing, differing)
+
+    fn agree(&self) -> bool {
+        NEVER_WAKE_AGREEMENT.is_reached(self.agreeing, self.differing)
+    }
 }
 
 fn point(goroutine: Goroutine<'_>) -> Option<Point> {

@@ -4,6 +4,7 @@ use foldhash::fast::RandomState;
 use gdump_parse::Frame;
 use indexmap::IndexMap;
 
+use super::Buildup;
 use crate::catalog::{FunctionPattern, Role, ThingId};
 use crate::display::counted;
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
@@ -81,6 +82,12 @@ impl<'a> Cohort<'a> {
         let patterns: Vec<FunctionPattern> =
             thing.used_in.iter().map(|text| FunctionPattern::new(text)).collect();
         by_others.saturating_add(snapshot.groups_matching(&patterns).map(|group| group.count).sum())
+    }
+
+    /// Whether these are things that wake only when they are used, and even the old ones have woken.
+    pub fn is_being_reused(&self, buildup: &Buildup) -> bool {
+        self.main().known_thing().is_some_and(|thing| thing.pooled)
+            && !buildup.has_outlived_timeouts(self)
     }
 
     pub fn newest_id(&self) -> u64 {

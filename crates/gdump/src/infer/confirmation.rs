@@ -34,6 +34,10 @@ pub(super) fn confirm_each_other(waiter: GroupRef<'_>, inference: &Inference) ->
                     && stopped_late(blocker)
                     && expect_service(waiter, inference))
         }
+        // Loops that merely stand near each other fall idle together when the work stops.
+        (Signal::StartedTogether | Signal::SamePackage | Signal::SameMoment, _) => {
+            is_clear && has_to_end(waiter)
+        }
         _ => is_clear,
     }
 }

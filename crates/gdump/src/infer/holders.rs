@@ -6,7 +6,7 @@ use super::blockers::Weighed;
 use super::candidates::Candidates;
 use super::{Inference, Posture, Wait};
 use crate::catalog::Role;
-use crate::evidence::{Signal, Stance, Waiters, Witness};
+use crate::evidence::{Basis, Signal, Stance, Support, Waiters, Witness};
 use crate::graph::{Blocker, ObjectKind};
 use crate::snapshot::{GroupRef, Members};
 use crate::tuning::weight;
@@ -47,7 +47,9 @@ pub(super) fn weigh(
                     && other.site().is_some_and(|site| site.name.is_method()));
             !is_waiter && is_held_up && is_left_over && (coincides || is_alone_with_them)
         }
-        Signal::SameMoment => coincides,
+        Signal::SameMoment => {
+            coincides && (inference.is_alarming(other) || !other.waits_since_startup())
+        }
         _ => true,
     };
     // One lock has one holder, or any number of readers who all came before the first waiter.
@@ -67,12 +69,22 @@ pub(super) fn weigh(
         return None;
     }
 
+    // To wait for one lock of an object shows nothing about its other locks.
+    let is_only_at_another_lock = !is_waiter
+        && !is_past_the_wait
+        && other.class == WaitClass::Lock
+        && other
+            .function(other.wanting_frame())
+            .is_some_and(|it| waiters.owners.contains(&it.owner));
+    let basis = if is_only_at_another_lock { Basis::Name } else { support.basis };
+    let blocker = Blocker { support: Support { basis, ..support }, ..blocker };
     let adjustments = [
         (is_held_up, weight::HELD_UP),
         (coincides, weight::COINCIDES),
         (relation.is_in_other_object, weight::OTHER_OBJECT),
         (is_crowd && !could_be_readers, weight::CROWD),
         (is_waiter && !is_past_the_wait, weight::WAITS_ITSELF),
+        (is_only_at_another_lock, weight::WAITS_NEXT_DOOR),
         (is_waiter && is_past_the_wait, weight::WAITS_ITSELF_FURTHER_DOWN),
     ];
     let sum: i32 = adjustments.iter().filter(|(is_so, _)| *is_so).map(|(_, weight)| weight).sum();
@@ -113,12 +125,16 @@ fn fits_in_time(
         // A holder that spins, polls or retries never shows minutes.
         let is_in_a_method = !is_only_in_its_loop(other, other.facts.site, waiters)
             && matches!(signal, Signal::SameObject | Signal::SameType);
+        // A generic helper takes whatever lock it is handed.
+        let is_any_lock = waiters.main().site().is_some_and(|site| site.is_generic_helper)
+            && !waiters.share_a_caller_with(other);
         let is_inside = signal.is_past_the_lock()
             || (is_in_a_call && (activity.wait.is_at_work() || is_in_a_method));
         return members.longest_wait == 0
             && members.count == 1
             && activity.wait != Wait::Lock
-            && is_inside;
+            && is_inside
+            && !is_any_lock;
     }
     match activity.posture {
         // Resting goroutines come by the same functions, but only long after they have unlocked.

@@ -91,6 +91,17 @@ impl<'a> Waiter<'a> {
         self.group.snapshot.function(self.group.facts.functions[self.group.wanting_frame()])
     }
 
+    /// Whether it is a reader with no address or type to go by, that has come after this writer.
+    fn is_typeless_reader_behind(&self, writer: &Self) -> bool {
+        let function = self.wanting_function();
+        self.kind == ObjectKind::RwMutex
+            && self.addresses.is_empty()
+            && self.group.has_function("sync.RWMutex.RLock")
+            && (!function.name.is_method() || function.name.is_closure())
+            && !writer.wanting_function().name.is_method()
+            && self.group.longest_wait() <= writer.group.longest_wait()
+    }
+
     /// What joins it to other waiters where no address does.
     fn place(&self) -> Key<'a> {
         let group = self.group;
@@ -134,11 +145,27 @@ fn join<'w, 'a>(waiters: &'w [Waiter<'a>]) -> impl Iterator<Item = Vec<&'w Waite
             same.union(*first_with.entry(key).or_insert(index), index);
         }
     }
+    if let Some(writer) = only_pending_writer(waiters) {
+        for (index, reader) in (0..).zip(waiters) {
+            if reader.is_typeless_reader_behind(&waiters[writer]) {
+                same.union(writer as u32, index);
+            }
+        }
+    }
     let mut objects: IndexMap<u32, Vec<&Waiter<'a>>, RandomState> = IndexMap::default();
     for (index, waiter) in (0..).zip(waiters) {
         objects.entry(same.find_mut(index)).or_default().push(waiter);
     }
     objects.into_values()
+}
+
+/// The writer that waits for readers to leave, if there is just one.
+fn only_pending_writer(waiters: &[Waiter<'_>]) -> Option<usize> {
+    let mut writers = (0..waiters.len()).filter(|&at| {
+        waiters[at].kind == ObjectKind::RwMutex && waiters[at].group.awaits_readers()
+    });
+    let first = writers.next()?;
+    (writers.next().is_none() && waiters[first].group.count == 1).then_some(first)
 }
 
 fn label(waiters: &[&Waiter<'_>], addresses: &[Address]) -> String {

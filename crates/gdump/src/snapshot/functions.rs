@@ -26,6 +26,8 @@ pub(crate) struct Function {
     pub is_primitive: bool,
     /// Whether the compiler made it, for a `go` or `defer` statement or a method value.
     pub is_wrapper: bool,
+    /// Whether it is a generic function and no method, and so serves callers that share nothing else.
+    pub is_generic_helper: bool,
 }
 
 impl Function {
@@ -84,6 +86,7 @@ impl<'a> FunctionTable<'a> {
             is_plumbing: is_wrapper || self.catalog.is_plumbing(&name),
             is_primitive: is_primitive(&name),
             is_wrapper,
+            is_generic_helper: frame.function().ends_with("[...]") && !name.is_method(),
             name,
         };
         self.ids.insert(frame.function(), self.functions.len() as FunctionId);

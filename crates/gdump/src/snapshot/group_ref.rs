@@ -135,6 +135,9 @@ impl<'a> GroupRef<'a> {
     pub fn wanting_frame(self) -> usize {
         let is_wrapper = |function: &Function| {
             function.is_wrapper
+                || (function.is_generic_helper
+                    && self.class != WaitClass::Lock
+                    && self.facts.depth > 1)
                 || (function.is_plumbing && self.class == WaitClass::WaitGroup)
                 || matches!(function.name.verb(), "Lock" | "RLock" | "lock" | "rlock")
         };

@@ -36,7 +36,12 @@ fn renamed(process: &Process, rename: impl Fn(&str) -> String) -> Dump {
     let rename_line = |line: &str| {
         let function = line.trim_start_matches("created by ").split([' ', '\t']).next().unwrap();
         let function = function.rsplit_once("(0x").map_or(function, |(function, _)| function);
-        let name = function.trim_end_matches(".func1").rsplit('.').next().unwrap();
+        let name = function
+            .trim_end_matches(".func1")
+            .trim_end_matches("[...]")
+            .rsplit('.')
+            .next()
+            .unwrap();
         if !function.starts_with("app") || name == "Close" || name.starts_with("_Cfunc_") {
             return line.to_owned();
         }

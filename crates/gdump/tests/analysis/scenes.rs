@@ -206,6 +206,19 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("select", 24, &handler("app/bus.(*Bus).Publish:43")).times(20).piling().requests())
                 .with(go("select", 25, &format!("{HTTP_CALL} app/hook.(*Sender).post:60 app/hook.(*Sender).each:40")))),
+        fault("one holder that asks for more", "app/fetch.inflate", "1 of them probably holds one already",
+            process()
+                .with(go("select", 25, "golang.org/x/sync/semaphore.(*Weighted).Acquire:60 app/fetch.body:59 app/fetch.host:90").times(9))
+                .with(go("select", 25, "golang.org/x/sync/semaphore.(*Weighted).Acquire:60 app/fetch.inflate:76 app/fetch.body:67 app/fetch.host:90"))),
+        fault("a package's loop behind a generic send", "app/clicks.collect", "wait behind it",
+            process()
+                .with(go("select", 25, &handler("app/pipe.Send[...]:16 app/clicks.Count:23")).times(20).piling().abandoned())
+                .with(go("chan receive", 25, "app/clicks.collect:59"))),
+        fault("readers and a writer that share no type", "app/api.export", "6 goroutines wait for an RWMutex",
+            process()
+                .with(go("sync.RWMutex.RLock", 25, &handler("app/fn.Do:24 app/query.match:60")).times(5).requests())
+                .with(go("sync.RWMutex.Lock", 25, "app/index.Add:23 app/cli.commit:9"))
+                .with(go("IO wait", 25, &handler(&format!("{WRITE} app/api.export:104 app/index.All:45"))).requests())),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())
@@ -362,6 +375,16 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
             process()
                 .with(go("chan receive", 20, "app/link.(*Link).session:40 app/link.(*Link).keep:20"))
                 .with(go("IO wait", 1, &format!("{READ} app/link.(*Link).lines:60")).late().child_of(0).by("app/link.(*Link).session")),
+        ),
+        (
+            "more and more pooled connections, all in use",
+            process().with(go("IO wait", 28, &format!("{READ} net/http.(*persistConn).readLoop:2330")).times(60).piling().waking_every(7).by("net/http.(*Transport).dialConn")),
+        ),
+        (
+            "two loops that fell idle together",
+            process()
+                .with(go("select", 20, "app/tidy.due:28 app/tidy.each:9"))
+                .with(go("IO wait", 20, &format!("{READ} app/mq.frame:63 app/mq.each:58"))),
         ),
         (
             "a hot lock",

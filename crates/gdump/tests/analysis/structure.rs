@@ -140,6 +140,25 @@ fn a_first_round_that_waits_for_a_sender_is_stuck_though_it_began_at_start_up() 
 }
 
 #[test]
+fn waits_for_two_locks_of_one_object_prove_no_cycle() {
+    let at = |line| format!("app.(*Base).begin:{line}@0xc00090000000 app.put{line}:9");
+    let analysis = Process::aged(30)
+        .with(go(MUTEX, 20, &at(10).replace("begin", "write")).on(0xc000_9000_0010))
+        .with(go(MUTEX, 20, &at(20)).on(0xc000_9000_0020))
+        .analysis();
+    assert_eq!(analysis.findings()[0].severity, Severity::Warning);
+}
+
+#[test]
+fn a_generic_helper_s_line_does_not_make_a_busy_goroutine_the_holder() {
+    let analysis = Process::aged(30)
+        .with(go(MUTEX, 20, "app/fn.Locked[...]:16 app/jobs.page:80").times(9))
+        .with(go("sleep", 0, "app/rank.score.func1:48 app/fn.Locked[...]:17 app/rank.score:45"))
+        .analysis();
+    assert_eq!(analysis.findings()[0].rule, "abandoned-lock");
+}
+
+#[test]
 fn a_visible_holder_beats_a_self_deadlock_and_is_no_cycle() {
     let analysis = relocking()
         .with(go("select", 20, "app.(*Shop).announce:60@0xc00090000000 app.ingest:9"))

@@ -50,12 +50,12 @@ impl<'a> Stall<'a> {
         Concern::ALARM.doubted_if(may_supervise, Doubt::MaySupervise)
     }
 
-    /// Whether a function that it is still in has started goroutines which are not held up.
+    /// Whether the waiting function has started goroutines, and they are not held up.
     pub(super) fn has_helpers(self) -> bool {
+        let waiting = self.group.own_functions().next().map(|function| function.name.enclosing());
         self.children().any(|child| {
-            let is_ours =
-                child.starter().is_some_and(|it| self.group.has_function(it.name.enclosing()));
-            is_ours && !self.inference.activity(child).is_held_up()
+            child.starter().map(|starter| starter.name.enclosing()) == waiting
+                && !self.inference.activity(child).is_held_up()
         })
     }
 

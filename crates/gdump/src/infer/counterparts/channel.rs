@@ -118,8 +118,7 @@ impl Search<'_> {
     fn has_slept_through(&self, other: GroupRef<'_>) -> bool {
         self.inference.is_alarming(self.waiter)
             && self.inference.activity(other).posture == Posture::Resting
-            && self.is_called_from_outside()
-            && self.runs_for_the_type(other)
+            && ((self.is_called_from_outside() && self.runs_for_the_type(other)) || self.runs_for_the_called_package(other))
             && self.waiters.coincide_with(other.shortest_wait())
             // In a quiet process, all waits of the first minutes are dated to its start.
             && (!other.waits_since_startup() || !other.waits_at_top_level())
@@ -144,6 +143,17 @@ impl Search<'_> {
             && !self.is_held_up(other)
             && self.is_loop(other)
             && self.runs_for_the_type(other)
+    }
+
+    /// Code without types keeps its channels and loops in a package, as others do in a type.
+    fn runs_for_the_called_package(&self, other: GroupRef<'_>) -> bool {
+        let is_of_the_package = |group: GroupRef<'_>| {
+            group.main_function().is_some_and(|main| self.waiters.packages.contains(&main.package))
+        };
+        self.waiters.owners.is_empty()
+            && is_of_the_package(other)
+            && !is_of_the_package(self.waiter)
+            && other.count == 1
     }
 
     fn has_stopped(&self, other: GroupRef<'_>) -> bool {

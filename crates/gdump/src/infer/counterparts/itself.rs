@@ -51,9 +51,17 @@ impl Search<'_> {
             ObjectKind::Pool => {
                 self.is_limited_task(waiter)
                     || (waiter.count >= SEVERAL && self.waiters.call_earlier_than(waiter))
+                    || self.is_called_from_past_the_pool(waiter)
             }
             _ => false,
         }
+    }
+
+    /// Whether it was called from further down the very function that asks the pool for the others.
+    fn is_called_from_past_the_pool(&self, waiter: GroupRef<'_>) -> bool {
+        let Some(asking) = self.waiter.application_frame() else { return false };
+        let mut callers = waiter.frames.iter().skip(waiter.facts.telling + 1);
+        callers.any(|frame| frame.function() == asking.function() && frame.line() > asking.line())
     }
 
     fn is_loop_of_the_called_type(&self, waiter: GroupRef<'_>) -> bool {

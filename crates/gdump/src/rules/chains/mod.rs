@@ -205,6 +205,9 @@ impl<'a> ChainRef<'a> {
             [name] if signal == Some(Signal::EntersAgain) => {
                 format!("{opening}: {name} waits for a call that it is itself a part of")
             }
+            [name] if signal != Some(Signal::OppositeOrder) && !self.is_proved_cycle() => {
+                format!("{opening}: goroutines in {name} wait for each other")
+            }
             [name] => {
                 format!("{opening}: goroutines in {name} took the same locks in opposite order")
             }

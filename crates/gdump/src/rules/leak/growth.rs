@@ -8,7 +8,7 @@ use crate::finding::FindingKind;
 use crate::infer::{Buildup, Cohort, Family, Owner};
 use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
 use crate::tuning::{
-    HALF, KEEPS_PACE, NEARLY_ALL, STREAMS_PER_CONNECTION, TENTH, THIRD, TWENTIETH,
+    GROWN_MINUTES, HALF, KEEPS_PACE, NEARLY_ALL, STREAMS_PER_CONNECTION, TENTH, THIRD, TWENTIETH,
 };
 
 pub(super) const RULE: BuiltIn =
@@ -178,6 +178,12 @@ impl Rise<'_> {
                 None
             }
             Some(owner) => Some(owner.doubt()),
+            None if self.history.spans_minutes(self.cohort.longest_wait() + GROWN_MINUTES)
+                && main.snapshot.clock.shows_minutes()
+                && self.cohort.is_being_reused(&self.arrivals) =>
+            {
+                Some("even the old ones have been used lately")
+            }
             None if self.rising_steps() > 1 => None,
             None if self.history.has_ids => (!self.arrivals.never_end(HALF))
                 .then_some("they came in one step, as when a pool is enlarged"),

@@ -58,6 +58,7 @@ fn judge(context: Context<'_>, id: ThingId) -> Option<Candidate> {
     // Objects that wake say less by their waits, so it takes more of them.
     let stay_alive = snapshot.clock.longest_wait >= thresholds.leak_minutes
         && buildup.never_end(OBJECT_SPREAD)
+        && !cohort.is_being_reused(&buildup)
         && HALF.of(buildup.late) >= thresholds.leak_count
         && HALF.is_reached(buildup.late, cohort.count);
     let doubt = match owner {
