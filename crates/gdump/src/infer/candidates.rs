@@ -19,8 +19,8 @@ pub(super) struct Candidates<'a> {
     by_package: HashMap<ScopeId, Vec<GroupIndex>>,
     /// Lone goroutines that are stalled in a job, though not on a lock.
     loners: Vec<GroupIndex>,
-    /// Loops from start-up that are plainly stuck.
-    stuck_loops: Vec<GroupIndex>,
+    /// Those that are stuck in a way that could stop work anywhere.
+    stoppers: Vec<GroupIndex>,
     /// Those that keep a pool's slot, or handle a request.
     by_role: Vec<GroupIndex>,
     limit: usize,
@@ -43,7 +43,7 @@ impl<'a> Candidates<'a> {
             by_owner: HashMap::default(),
             by_package: HashMap::default(),
             loners: Vec::new(),
-            stuck_loops: Vec::new(),
+            stoppers: Vec::new(),
             by_role: Vec::new(),
             limit,
         };
@@ -64,8 +64,8 @@ impl<'a> Candidates<'a> {
             if is_stalled && group.count == 1 && activity.wait != Wait::Lock {
                 add(&mut index.loners);
             }
-            if inference.is_stuck_loop(group) {
-                add(&mut index.stuck_loops);
+            if inference.may_stop_others(group) {
+                add(&mut index.stoppers);
             }
             if group.has_role(Role::PoolSlot) || group.has_role(Role::Request) {
                 add(&mut index.by_role);
@@ -90,7 +90,7 @@ impl<'a> Candidates<'a> {
         let lists = (goes_by_role.then_some(&self.by_role).into_iter())
             .chain(owners.chain(creator).filter_map(|owner| self.by_owner.get(&owner)))
             .chain(waiters.packages.iter().filter_map(|package| self.by_package.get(package)))
-            .chain([&self.loners, &self.stuck_loops]);
+            .chain([&self.loners, &self.stoppers]);
         for list in lists {
             groups.extend(list);
             groups.sort_unstable();

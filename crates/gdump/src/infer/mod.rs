@@ -120,12 +120,14 @@ impl Inference {
         self.concern(group).is_some_and(|concern| concern.level == Level::Alarm)
     }
 
-    /// Whether goroutines that have run since start-up are all stuck, and so take no more work.
-    fn is_stuck_loop(&self, group: GroupRef<'_>) -> bool {
-        self.is_alarming(group)
-            && group.is_from_startup()
-            && matches!(self.activity(group).job, None | Some(Job::AwayFromLoop | Job::WorkItem))
-            && self.stalled(group).is_some_and(|stalled| stalled.count == group.count)
+    /// Whether the group is stuck in a way that could stop work anywhere: all the goroutines of a
+    /// loop from start-up are, or any wait for something outside, which no goroutine can have caused.
+    fn may_stop_others(&self, group: GroupRef<'_>) -> bool {
+        let Activity { wait, job, .. } = self.activity(group);
+        let is_whole_loop = group.is_from_startup()
+            && matches!(job, None | Some(Job::AwayFromLoop | Job::WorkItem))
+            && self.stalled(group).is_some_and(|stalled| stalled.count == group.count);
+        self.is_alarming(group) && (is_whole_loop || wait.is_outside())
     }
 
     /// Whether a goroutine is in the middle of something in a package, WaitGroups aside.

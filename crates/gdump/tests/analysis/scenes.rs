@@ -219,6 +219,10 @@ pub fn faults() -> Vec<Fault> {
                 .with(go("sync.RWMutex.RLock", 25, &handler("app/fn.Do:24 app/query.match:60")).times(5).requests())
                 .with(go("sync.RWMutex.Lock", 25, "app/index.Add:23 app/cli.commit:9"))
                 .with(go("IO wait", 25, &handler(&format!("{WRITE} app/api.export:104 app/index.All:45"))).requests())),
+        fault("a hub behind a subscriber that does not read", "app/api.(*Server).order", "a peer that does not read",
+            process()
+                .with(go("chan send", 25, "app/hub.(*Hub).deliver:70 app/hub.(*Hub).fan:60 app/hub.(*Hub).each:40"))
+                .with(go("IO wait", 25, &handler(WRITE)).requests())),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())

@@ -70,7 +70,7 @@ impl Search<'_> {
         self.waiter.waits_at_top_level() && !self.waiter.is_from_startup()
     }
 
-    /// Whether the waiters are stuck, and a loop elsewhere got stuck when they did.
+    /// Whether the waiters are stuck, and the group got stuck elsewhere when they did.
     pub(super) fn may_be_behind(&self, other: GroupRef<'_>) -> bool {
         let its_wait = self.inference.activity(other).wait;
         // Of two loops that wait on channels, only a sender can be told to be the one behind.
@@ -87,8 +87,8 @@ impl Search<'_> {
         is_upstream
             && self.waiter.leaked == 0
             && self.inference.is_alarming(self.waiter)
-            && self.inference.is_stuck_loop(other)
-            && self.waiters.coincide_with(other.shortest_wait())
+            && self.inference.may_stop_others(other)
+            && self.waiters.coincide_with(other.longest_wait())
             && !self.waiters.include(other)
             && !self.is_fellow_caller(other)
     }

@@ -63,8 +63,8 @@ impl<'a> Search<'a> {
             found.extend(at_work.iter().map(|&other| Weighed::by(Signal::NeverComesBack, other)));
         }
         if found.is_empty() {
-            let loops = near.iter().filter(|&&other| self.may_be_behind(other));
-            found.extend(loops.map(|&other| Weighed::by(Signal::SameMoment, other)));
+            let stopped = near.iter().filter(|&&other| self.may_be_behind(other));
+            found.extend(stopped.map(|&other| Weighed::by(Signal::SameMoment, other)));
         }
         (found, !at_work.is_empty())
     }

@@ -137,6 +137,14 @@ impl<'a> ChainRef<'a> {
         if roots.is_empty() && !matches!(self.activity(self.last()).wait, Wait::Lock | Wait::Pool) {
             roots.push(self.chain.end());
         }
+        // If only their timing ties the first waiters to the rest, they may be a fault of their own.
+        let is_guess = |link: Link<'_>| {
+            !link.object.kind.is_lock()
+                && link.holder.is_some_and(|it| it.support.signal == Signal::SameMoment)
+        };
+        if self.link(self.path[0]).is_some_and(is_guess) && !roots.contains(&self.path[0]) {
+            roots.push(self.path[0]);
+        }
         let links = self.path.iter().rev().filter_map(|&group| self.link(group));
         let last_held = links.clone().find(|link| link.holder.is_some()).or(links.clone().next());
         for rival in last_held.into_iter().flat_map(|link| self.graph().rivals(link.node)) {
