@@ -85,12 +85,16 @@ impl Witness for History {
         let Some(unmoved) = self.groups[group.index].unmoved else {
             return if self.has_ids { Progress::Moving } else { Progress::Unknown };
         };
-        // Where the runtime stamps waits, one with no stamp after minutes has run in between.
+        // Where the runtime stamps waits, one whose stamp is too recent has run in between.
         let polls = group.has_role(Role::CacheSync) || group.has_role(Role::ServerShutdown);
         let would_show_minutes = group.snapshot.clock.shows_minutes()
             && !polls
             && self.spans_minutes(GROWN_MINUTES + STAMP_ERROR_MINUTES + 1);
-        if would_show_minutes && unmoved.longest_wait < GROWN_MINUTES {
+        let step = self.minutes.unwrap_or(0.0) / self.steps as f64;
+        let is_shorter_than_the_step =
+            f64::from(unmoved.longest_wait.saturating_add(STAMP_ERROR_MINUTES)) < step;
+        if would_show_minutes && (unmoved.longest_wait < GROWN_MINUTES || is_shorter_than_the_step)
+        {
             Progress::Unknown
         } else {
             Progress::Unmoved(Signal::Unmoved.support(), unmoved)

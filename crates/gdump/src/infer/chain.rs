@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use super::confirmation::confirm_each_other;
-use super::{Concern, Doubt, Inference, Level, Wait, shape, unmoved};
+use super::{Concern, Doubt, Inference, Job, Level, Wait, shape, unmoved};
 use crate::evidence::History;
 use crate::graph::Graph;
 use crate::snapshot::{GroupIndex, Snapshot};
+use crate::tuning::{LONGER_THAN_TIMEOUTS_MINUTES, LONGEST_POLL_MINUTES, SEVERAL};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Chain {
@@ -70,9 +71,38 @@ pub(super) fn all(
         chain.concern = worst([by_waits, by_shape].into_iter().flatten());
         chain.if_unmoved =
             history.and_then(|history| unmoved::concern(&chain, snapshot, inference, history));
+        if is_behind_a_long_job(&chain, snapshot, inference) {
+            for concern in [&mut chain.concern, &mut chain.if_unmoved].into_iter().flatten() {
+                *concern = concern.doubted_if(true, Doubt::LongJob);
+            }
+        }
         Some(chain)
     };
     graph.blocked_components().into_iter().filter_map(chain).collect()
+}
+
+/// Whether all that has stalled is a background job or two, behind one that keeps waking. Such jobs
+/// commonly take turns, and one turn can be long.
+fn is_behind_a_long_job(chain: &Chain, snapshot: &Snapshot, inference: &Inference) -> bool {
+    let end = snapshot.group(chain.end());
+    if chain.path.len() == 1 || !chain.cycle().is_empty() || inference.stalled(end).is_some() {
+        return false;
+    }
+    // One that is caught asleep may as well be polling for something that never comes.
+    let may_poll = matches!(inference.activity(end).wait, Wait::Sleep | Wait::Open);
+    let longest_turn = if may_poll { LONGEST_POLL_MINUTES } else { LONGER_THAN_TIMEOUTS_MINUTES };
+    let mut stalled = 0;
+    for group in chain.members.iter().map(|&group| snapshot.group(group)) {
+        let Some(members) = inference.stalled(group) else { continue };
+        if !matches!(inference.activity(group).job, None | Some(Job::AwayFromLoop))
+            || members.longest_wait >= longest_turn
+            || inference.progress(group).is_certain()
+        {
+            return false;
+        }
+        stalled += members.count;
+    }
+    (1..SEVERAL).contains(&stalled)
 }
 
 /// The first of the most worrying.

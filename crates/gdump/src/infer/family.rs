@@ -10,7 +10,7 @@ use super::{Buildup, Cohort, Inference, neighbours};
 use crate::catalog::{Role, ThingId};
 use crate::graph::{Graph, Kinship};
 use crate::snapshot::{GroupIndex, GroupRef};
-use crate::tuning::{HALF, MAX_OWNED, MAX_PER_OWNER, MOST, QUARTER, TENTH, sample};
+use crate::tuning::{HALF, MAX_OWNED, MAX_PER_OWNER, MOST, QUARTER, SEVERAL, TENTH, sample};
 
 /// A cohort and its companions: the groups with about one goroutine for each of its own.
 #[derive(Debug)]
@@ -31,6 +31,8 @@ pub(crate) struct Family<'a> {
 pub(crate) enum Owner {
     /// A peer that keeps its connection open.
     Peer,
+    /// A peer that is connected, but has stopped short of where the others wait.
+    Newcomer,
     /// A companion that reads from the network.
     Connection,
     /// A connection that the process has made, and may or may not still want.
@@ -45,6 +47,9 @@ impl Owner {
     pub fn doubt(self) -> &'static str {
         match self {
             Self::Peer => "each serves a peer that is still connected",
+            Self::Newcomer => {
+                "their peers are still connected, though they have not got as far as the others"
+            }
             Self::Connection => "each seems to belong to a connection that is still open",
             Self::Outbound => {
                 "each reads a connection that the process has made, and may still want"
@@ -133,7 +138,11 @@ impl<'a> Family<'a> {
             return None;
         }
         if self.groups.iter().any(|&group| self.serves_peer(group)) {
-            return Some(Owner::Peer);
+            return Some(if self.is_short_of_siblings(main) {
+                Owner::Newcomer
+            } else {
+                Owner::Peer
+            });
         }
         if self.groups.iter().any(|&group| group.is_reaper() && self.is_enough(group)) {
             return Some(Owner::Process);
@@ -157,6 +166,26 @@ impl<'a> Family<'a> {
             return Some(Owner::Connection);
         }
         self.is_held_by_parent().then_some(Owner::Parent)
+    }
+
+    /// Whether readers are in a call, such as for a greeting, that several of their kind have passed.
+    fn is_short_of_siblings(&self, readers: GroupRef<'_>) -> bool {
+        let line_in_entry = |group: GroupRef<'_>| {
+            let entry = group.frames.get(group.facts.entry)?;
+            Some((group.facts.functions[group.facts.entry], entry.line()?))
+        };
+        let Some((function, line)) = line_in_entry(readers) else { return false };
+        let mut siblings = self.graph().created_with(readers.index).take(sample::GROUPS);
+        readers.is_network_read()
+            && !readers.idle
+            && !readers.waits_at_top_level()
+            && siblings.any(|sibling| {
+                let sibling = readers.snapshot.group(sibling);
+                sibling.is_network_read()
+                    && sibling.count >= SEVERAL
+                    && line_in_entry(sibling)
+                        .is_some_and(|(its, later)| its == function && later > line)
+            })
     }
 
     fn is_held_by_parent(&self) -> bool {

@@ -20,6 +20,11 @@ pub(super) fn concern(
     let is_too_soon =
         history.minutes.is_some_and(|minutes| minutes * 60.0 < LONGEST_ORDINARY_JOB_SECONDS);
 
+    // Within seconds, a queue can stand still at one object while it moves at the others.
+    let has_turnover = |&group: &usize| history.groups[group].has_turnover;
+    let is_partly_moving =
+        !history.spans_minutes(GROWN_MINUTES) && chain.path.iter().any(has_turnover);
+
     let mut found = None;
     for group in chain.members.iter().map(|&group| snapshot.group(group)) {
         let Progress::Unmoved(_, unmoved) = inference.progress(group) else { continue };
@@ -35,6 +40,7 @@ pub(super) fn concern(
         }
         let is_meant_to_last = group.is_named_as_lasting() && !has_blocker;
         if !is_too_soon
+            && !is_partly_moving
             && !is_meant_to_last
             && is_stuck(group, unmoved, has_blocker && is_end_stuck, inference, history)
         {

@@ -120,8 +120,9 @@ impl<'a> GroupRef<'a> {
     /// The program's own frame or `go` statement, if either is in sight.
     pub fn own_frame(self) -> Option<&'a Frame> {
         let mut frames = self.data.frames.iter().zip(&self.data.origins);
-        let own =
-            frames.find(|(frame, origin)| **origin == Origin::Application && !is_cgo_stub(frame));
+        let own = frames.find(|(frame, origin)| {
+            **origin == Origin::Application && !is_cgo_stub(frame) && !is_protobuf_stub(frame)
+        });
         own.map(|(frame, _)| frame).or_else(|| self.own_creation_site())
     }
 
@@ -274,4 +275,8 @@ impl<'a> GroupRef<'a> {
 /// Whether cgo wrote the function, so that its line is in no file of the program's.
 fn is_cgo_stub(frame: &Frame) -> bool {
     frame.function().contains("._Cfunc_") || frame.function().contains("._C2func_")
+}
+
+fn is_protobuf_stub(frame: &Frame) -> bool {
+    frame.file().is_some_and(|file| file.ends_with(".pb.go"))
 }

@@ -122,6 +122,26 @@ fn two_slow_jobs_may_span_dumps_that_are_seconds_apart() {
 }
 
 #[test]
+fn a_wait_that_is_shorter_than_the_step_has_ended_in_between() {
+    let at = |age: u32| {
+        let calls = go("select", 2, &format!("{HTTP_CALL} app.upload:20 app.each:9"));
+        Process::aged(age).with(calls.times(5)).dump()
+    };
+    assert!(alarms(&diff([at(10), at(15), at(20)]).findings).is_empty());
+}
+
+#[test]
+fn tasks_that_sleep_in_a_select_are_at_work() {
+    const GO: &str = "golang.org/x/sync/errgroup.(*Group).Go";
+    let tasks = go("select", 2, "app/clock.Sleep:27 app.install:85").times(7).child_of(0).by(GO);
+    let at = |age: u32| {
+        let limited = go("chan send", 2, &format!("{GO}:68 app.dispatch:61"));
+        Process::aged(age).with(limited).with(tasks.clone()).dump()
+    };
+    assert!(alarms(&diff([at(10), at(11)]).findings).is_empty());
+}
+
+#[test]
 fn disorder_a_restart_and_another_program_are_noticed() {
     let reversed = diff(fault("ticker-unstopped", &["14", "04", "09"]));
     assert!(reversed.notices[0].contains("out of order"));

@@ -223,6 +223,11 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("chan send", 25, "app/hub.(*Hub).deliver:70 app/hub.(*Hub).fan:60 app/hub.(*Hub).each:40"))
                 .with(go("IO wait", 25, &handler(WRITE)).requests())),
+        fault("a hub that offers to a stalled subscriber", "app/api.(*Server).replay", "a peer that does not read",
+            process()
+                .with(go("chan send", 25, &handler("app/hub.(*Hub).Publish:33")).times(9).requests())
+                .with(go("select", 25, "app/hub.(*Sub).deliver:76 app/hub.(*Hub).each:63"))
+                .with(go("IO wait", 25, &handler(&format!("{WRITE} app/api.(*Server).replay:60"))).requests())),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())
@@ -389,6 +394,12 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
             process()
                 .with(go("select", 20, "app/tidy.due:28 app/tidy.each:9"))
                 .with(go("IO wait", 20, &format!("{READ} app/mq.frame:63 app/mq.each:58"))),
+        ),
+        (
+            "a chore that waits for its turn behind a long one",
+            process()
+                .with(go("sync.Mutex.Lock", 16, "app/gc.(*Sweeper).Retire:32@0xc00090000000 app/jobs.each:9"))
+                .with(go("select", 0, &format!("{HTTP_CALL} app/gc.(*Sweeper).Collect:53@0xc00090000000 app/jobs.each:9"))),
         ),
         (
             "a hot lock",

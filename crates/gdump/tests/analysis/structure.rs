@@ -159,6 +159,30 @@ fn a_generic_helper_s_line_does_not_make_a_busy_goroutine_the_holder() {
 }
 
 #[test]
+fn clients_that_never_get_past_their_greeting_bar_an_all_clear() {
+    let health = |stack: &str| {
+        let readers =
+            |stack: &str| go("IO wait", 28, &format!("{READ} {stack}")).child_of(0).by("app.open");
+        let process = Process::aged(30)
+            .with(go("IO wait", 30, "internal/poll.(*FD).Accept:613 app.open:40"))
+            .with(readers("app.talk:40").times(5).waking())
+            .with(readers(stack).times(40).piling());
+        process.analysis().verdict().health
+    };
+    assert_eq!(health("app.greet:51 app.talk:34"), Health::Unknown);
+    assert_eq!(health("app.line:51 app.talk:44"), Health::Healthy);
+}
+
+#[test]
+fn generated_code_is_no_place_to_look() {
+    let text =
+        Process::aged(30).with(go(MUTEX, 20, "app/pb.(*feed).Send:1117 app.replay:60")).text();
+    let text = text.replace("code.go:1117", "feed.pb.go:1117");
+    let analysis = gdump::analyze(crate::support::dump_of(&text));
+    assert_eq!(analysis.findings()[0].look_at.as_ref().unwrap().function(), "app.replay");
+}
+
+#[test]
 fn a_visible_holder_beats_a_self_deadlock_and_is_no_cycle() {
     let analysis = relocking()
         .with(go("select", 20, "app.(*Shop).announce:60@0xc00090000000 app.ingest:9"))

@@ -39,7 +39,8 @@ impl<'a> Stall<'a> {
         self.children().all(|child| {
             self.inference.activity(child).wait == Wait::Open
                 && !child.idle
-                && child.shortest_wait() + STAMP_ERROR_MINUTES >= self.members.longest_wait
+                && child.shortest_wait().saturating_add(STAMP_ERROR_MINUTES)
+                    >= self.members.longest_wait
         })
     }
 

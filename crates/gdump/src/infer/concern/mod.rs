@@ -37,6 +37,7 @@ pub(crate) enum Doubt {
     MaySupervise,
     TimeoutMayCome,
     SlowJob,
+    LongJob,
     Backlog,
     Young,
 }
@@ -69,7 +70,7 @@ impl Concern {
     }
 
     /// No alarm, if there is this reason for doubt.
-    fn doubted_if(self, is_so: bool, doubt: Doubt) -> Self {
+    pub(super) fn doubted_if(self, is_so: bool, doubt: Doubt) -> Self {
         if is_so && self.level == Level::Alarm { Self::weighty(doubt) } else { self }
     }
 }
@@ -94,6 +95,9 @@ impl Doubt {
                 "the wait is short for the age of the process, so a timeout may yet end it"
             }
             Self::SlowJob => "a slow job can span both dumps",
+            Self::LongJob => {
+                "the goroutine at the end keeps waking, so it may only be in a long job"
+            }
             Self::Backlog => {
                 "those that they wait for are at work, so this may be a backlog that moves"
             }
@@ -166,7 +170,7 @@ impl Stall<'_> {
         if self.job == Some(Job::Request) {
             let older_half = group.waiting_since(group.longest_wait().div_ceil(2));
             // Some old ones and some new ones, with none between, are two kinds of caller.
-            let between = group.shortest_wait() + 1..group.longest_wait();
+            let between = group.shortest_wait().saturating_add(1)..group.longest_wait();
             let is_spread = group.longest_wait() - group.shortest_wait() > STAMP_ERROR_MINUTES
                 && group
                     .members()

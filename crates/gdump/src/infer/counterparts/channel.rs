@@ -84,9 +84,17 @@ impl Search<'_> {
             }
             _ => false,
         };
+        // A loop that is in a select with a peer's writer stuck is probably offering it a message.
+        let is_offering_loop = self.inference.concern(self.waiter).is_some()
+            && !self.waiter.waits_since_startup()
+            && self.activity.posture == Posture::Busy
+            && self.waiter.class == WaitClass::Select
+            && self.waiter.count == 1
+            && self.waiter.is_from_startup()
+            && its_wait == Wait::Write;
         is_upstream
             && self.waiter.leaked == 0
-            && self.inference.is_alarming(self.waiter)
+            && (self.inference.is_alarming(self.waiter) || is_offering_loop)
             && self.inference.may_stop_others(other)
             && self.waiters.coincide_with(other.longest_wait())
             && !self.waiters.include(other)

@@ -62,9 +62,11 @@ impl<'a> Search<'a> {
         if found.is_empty() && self.are_overdue(&at_work) {
             found.extend(at_work.iter().map(|&other| Weighed::by(Signal::NeverComesBack, other)));
         }
-        if found.is_empty() {
-            let stopped = near.iter().filter(|&&other| self.may_be_behind(other));
-            found.extend(stopped.map(|&other| Weighed::by(Signal::SameMoment, other)));
+        // These weigh least, and so count only if there is nobody else to believe in.
+        for &other in near.iter().filter(|&&other| self.may_be_behind(other)) {
+            if found.iter().all(|it| it.blocker.members.group != other.index) {
+                found.push(Weighed::by(Signal::SameMoment, other));
+            }
         }
         (found, !at_work.is_empty())
     }
@@ -160,8 +162,8 @@ impl<'a> Search<'a> {
             Some(Signal::KeepsSlot)
         } else if self.inference.activity(other).wait.is_at_work() {
             None
-        } else if self.is_limited_task(other) {
-            Some(Signal::KeepsSlot)
+        } else if self.waiter.site().is_some_and(|site| site.is_plumbing) {
+            self.is_limited_task(other).then_some(Signal::KeepsSlot)
         } else if relation.is_past_the_wait {
             Some(Signal::PastTheWait)
         } else if relation.is_past_the_call {

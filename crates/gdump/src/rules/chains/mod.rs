@@ -295,8 +295,16 @@ impl<'a> ChainRef<'a> {
         {
             lines.push(format!("it holds up the controller {name}"));
         }
-        let all: u64 = self.groups().map(|group| group.count).sum();
-        let blocked: u64 = self.groups().map(|group| self.blocked(group).count).sum();
+        // Calls from the same function as the last group's join its chain, though they may be quick.
+        let is_bystander = |group: &GroupRef<'_>| {
+            self.activity(*group).wait.is_outside()
+                && !self.path.contains(&group.index)
+                && self.context.inference.stalled(self.last()).is_none()
+                && self.path.len() > 1
+        };
+        let involved = self.groups().filter(|group| !is_bystander(group));
+        let all: u64 = involved.clone().map(|group| group.count).sum();
+        let blocked: u64 = involved.map(|group| self.blocked(group).count).sum();
         // An idle goroutine that fails to stop has waited since long before the trouble began.
         let is_busy = |group: &GroupRef<'_>| self.activity(*group).posture != Posture::Resting;
         let longest = |group: GroupRef<'_>| group.longest_wait();

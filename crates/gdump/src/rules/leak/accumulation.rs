@@ -48,7 +48,19 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
     };
     let mut cohorts = cohorts(context, fewest(context, SEVERAL), is_unknown);
     cohorts.retain(|cohort| cohort.longest_wait() >= least_wait);
-    cohorts.iter().filter_map(|cohort| judge(context, cohort)).collect()
+    // Healthy goroutines of the same kind, which wait elsewhere and wake, can blur the rest.
+    let largest_group = |cohort: &Cohort<'_>| {
+        let alone = Cohort::of_group(cohort.main());
+        if cohort.groups.len() > 1 && Buildup::of(&alone).is_large(&alone) {
+            judge(context, &alone)
+        } else {
+            None
+        }
+    };
+    cohorts
+        .iter()
+        .filter_map(|cohort| judge(context, cohort).or_else(|| largest_group(cohort)))
+        .collect()
 }
 
 /// A count below the threshold for leaks, in proportion if the user has changed that.
@@ -131,7 +143,7 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     }
     if doubt.is_some() {
         candidate.finding.unsettled = buildup.has_outlived_timeouts(cohort)
-            && matches!(family.owner(), None | Some(Owner::Outbound));
+            && matches!(family.owner(), None | Some(Owner::Outbound | Owner::Newcomer));
         candidate.expects_growth = is_steady;
         candidate = candidate.advice(SEE_IF_IT_GROWS);
     } else if main.has_role(Role::Handshake) {

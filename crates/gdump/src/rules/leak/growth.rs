@@ -178,7 +178,9 @@ impl Rise<'_> {
                 None
             }
             Some(owner) => Some(owner.doubt()),
-            None if self.history.spans_minutes(self.cohort.longest_wait() + GROWN_MINUTES)
+            None if self
+                .history
+                .spans_minutes(self.cohort.longest_wait().saturating_add(GROWN_MINUTES))
                 && main.snapshot.clock.shows_minutes()
                 && self.cohort.is_being_reused(&self.arrivals) =>
             {
