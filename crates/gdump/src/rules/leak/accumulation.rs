@@ -24,7 +24,8 @@ const INFO: RuleInfo = RuleInfo {
         gradually after start-up, the older the id the longer the wait, and the oldest has waited \
         for half the process's life or 30 minutes. For helpers that are started for one job, five \
         are enough, also if they were left behind in one burst by five different parents. It is a \
-        note if each belongs to a live parent, if they are asleep, or if there are only three.",
+        note if each belongs to a live parent or child process, if they are asleep, or if there \
+        are only three.",
     example: "\
 func (ix *Index) Query(q string) {
     ctx, _ := context.WithCancel(ix.ctx)

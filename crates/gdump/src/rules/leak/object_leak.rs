@@ -20,7 +20,8 @@ const INFO: RuleInfo = RuleInfo {
         streams, SQL pools, rows and transactions, contexts and more. All goroutines of such \
         objects are one finding, traced through their parents to the code that made them. It is a \
         warning if ten or more were started gradually after start-up and neither wake nor thin out \
-        with age. It is a note if each still has an owner at work, or if they came in a burst.",
+        with age. It is a note if each still has an owner at work, or if they came in a burst. \
+        Pooled connections that keep being used are no leak.",
     example: "\
 func (r *Reconciler) Reconcile(ctx context.Context, req Request) {
     factory := informers.NewSharedInformerFactory(r.client, 0)

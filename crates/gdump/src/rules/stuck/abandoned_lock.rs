@@ -10,8 +10,8 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Stuck,
     summary: "Goroutines wait for a lock that no live goroutine seems to hold.",
     details: "It is a warning if goroutines have waited minutes for a lock and no stack looks like \
-        that of its holder. A waiter that could be blocking itself is named as a doubt. If the dump is an excerpt or is cut, the \
-        finding says only that the holder is not shown.",
+        that of its holder. A waiter that could be blocking itself is named as a doubt. If the \
+        dump is an excerpt or is cut, the finding says only that the holder is not shown.",
     example: "\
 s.mu.Lock()
 if err != nil {

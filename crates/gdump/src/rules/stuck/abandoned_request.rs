@@ -15,10 +15,11 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Stuck,
     summary: "Request handlers have waited for minutes on a channel, a select or a Cond.",
     details: "net/http runs a companion goroutine beside an HTTP/1 handler, which ends when the \
-        client hangs up. Handlers that have waited 3 minutes without one are a warning. So are \
-        handlers whose clients are still there, if they began to stick after start-up, in a call \
-        to another component, and have outlived any timeout. Names that suggest a stream or a long \
-        poll lower that to a suspect.",
+        client hangs up. With HTTP/2 and gRPC, the handler's parent ends with the connection. \
+        Handlers that have waited 3 minutes without either are a warning. So are handlers whose \
+        clients are still there, if they began to stick after start-up, in a call to another \
+        component, and have outlived any timeout, which for a select takes at least 10 minutes. \
+        Names that suggest a stream or a long poll lower that to a suspect.",
     example: "\
 func handle(w http.ResponseWriter, r *http.Request) {
     reply := <-ask(r) // ignores r.Context()

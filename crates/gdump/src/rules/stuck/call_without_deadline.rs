@@ -15,11 +15,11 @@ const INFO: RuleInfo = RuleInfo {
     name: "call-without-deadline",
     kind: FindingKind::Stuck,
     summary: "A network call or a write has had no answer for minutes.",
-    details: "The rule covers HTTP and unary gRPC calls, SQL statements, dials, any client's \
-        `Call` or `RoundTrip`, writes that the peer does not read, and raw reads made for a job. \
-        It is a warning from 3 minutes on. It is a note if the calls are not piling up and either \
-        the caller's name suggests a watch, or a loop makes them and none has lasted longer than a \
-        long poll.",
+    details: "The rule covers HTTP and unary gRPC calls, SQL statements, SMTP commands, dials, any \
+        client's `Call` or `RoundTrip`, writes that the peer does not read, and raw reads made for \
+        a job. It is a warning from 3 minutes on. It is a note if the calls are not piling up and \
+        either the caller's name suggests a watch, or a loop makes them and none has lasted longer \
+        than a long poll.",
     example: "\
 resp, err := http.Get(url) // the default client has no timeout",
     fix: "Give the call a deadline, and find out why the peer does not answer.",

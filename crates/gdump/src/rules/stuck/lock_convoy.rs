@@ -15,7 +15,8 @@ const INFO: RuleInfo = RuleInfo {
     details: "The rule joins the waiters by the lock's address, infers the holder and follows it \
         to whatever it waits on. It is a warning once a waiter has waited 3 minutes. Without that, \
         it is a note if three wait behind a holder that is parked, or 50 behind one that is at \
-        work.",
+        work. One or two background jobs behind a holder that keeps waking are a note for 30 \
+        minutes, or for 10 if the holder may be polling.",
     example: "\
 s.mu.Lock()
 defer s.mu.Unlock()

@@ -14,11 +14,12 @@ const INFO: RuleInfo = RuleInfo {
     name: "pool-exhausted",
     kind: FindingKind::Stuck,
     summary: "Goroutines wait for a connection pool or a semaphore that has no free slot.",
-    details: "The rule knows `database/sql`, x/sync's semaphore, common drivers and functions \
-        named `acquire`. For a database it names the open result sets and transactions that hold \
-        the connections. It is a warning once a waiter has waited 3 minutes, or when callers time \
-        out while every holder is that old. A queue behind holders that are at work is a backlog, \
-        and a note.",
+    details: "The rule knows `database/sql`, x/sync's semaphore and limited errgroup, common \
+        drivers and functions named `acquire`. For a database it names the open result sets and \
+        transactions that hold the connections. It also finds holders of a slot that wait for \
+        another. It is a warning once a waiter has waited 3 minutes, or when callers time out \
+        while every holder is that old. A queue behind holders that are at work is a backlog, and \
+        a note.",
     example: "\
 rows, _ := db.QueryContext(ctx, query)
 rows.Next()

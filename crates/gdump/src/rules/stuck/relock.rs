@@ -13,9 +13,9 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Stuck,
     summary: "A goroutine waits for a lock that it holds itself.",
     details: "Go's locks are not reentrant. The rule needs a lone, oldest waiter that is inside \
-        another method of the object that has the lock, other than its own loop, and no likelier holder. It is an error if \
-        others wait for the same address at an earlier line of that method, and otherwise a \
-        warning that says \"perhaps\".",
+        another method of the object that has the lock, other than its own loop, and no likelier \
+        holder. It is an error if others wait for the same address at an earlier line of that \
+        method, and otherwise a warning that says \"perhaps\".",
     example: "\
 func (s *Store) Put(key string) {
     s.mu.Lock()

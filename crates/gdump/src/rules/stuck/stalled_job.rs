@@ -11,9 +11,10 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Stuck,
     summary: "Goroutines have stopped in the middle of a job, in a way that no other rule names.",
     details: "The rule needs no knowledge of the code. A job is a request, a work item, a test, a \
-        shutdown, or a call that a loop has made while its siblings wait for work. The finding \
-        follows the chain to its end and says what that is doing: waiting for a child process, \
-        writing to a pipe, waiting in a select or on a Cond. It is a warning.",
+        shutdown, or a call that a loop has made while its siblings wait for work. A lone loop \
+        counts if it has outlived any timeout two calls down, or one call down in a plain receive. \
+        The finding follows the chain to its end and says what that is doing: waiting for a child \
+        process, writing to a pipe, waiting in a select or on a Cond. It is a warning.",
     example: "\
 for batch := range w.batches {
     exec.Command(\"upload\", batch.Path).Run() // never exits

@@ -12,8 +12,9 @@ const INFO: RuleInfo = RuleInfo {
     details: "`diff` and `watch` use this rule for waits that show no minutes, because they are \
         short or no garbage collection has stamped them. It is a warning if a queue grows behind \
         goroutines that have not moved, if five have not moved while more arrive, if no worker of \
-        a pool is free, or if the wait of one has grown to 2 minutes. Otherwise it is a note. A \
-        queue that some have left is a backlog, and no finding.",
+        a pool is free (for a pool of two, only over minutes), or if the wait of one has grown to \
+        2 minutes. Otherwise it is a note. A queue that some have left is a backlog, and no \
+        finding.",
     example: "\
 s.mu.Lock() // in a process that has not collected garbage yet",
     fix: "Free the goroutine at the end of the chain.",

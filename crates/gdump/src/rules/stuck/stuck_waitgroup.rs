@@ -15,9 +15,10 @@ const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Stuck,
     summary: "A WaitGroup waits for a goroutine that is stuck, or for a Done that never came.",
     details: "A long `Wait` is normal in a supervisor. It is a warning if a child of the waiter \
-        has been stuck for as long, if the waiter is in a function such as `Close` or \
-        `Stop`, or if a request or a job is waiting and nothing is left that could call \
-        `Done`.",
+        has been stuck for as long, if the waiter is in a function such as `Close` or `Stop`, or \
+        if a request or a job is waiting and nothing is left that could call `Done`. So is one \
+        round of a loop whose tasks have all ended or have not woken since, and a goroutine that \
+        waits for itself, as in a singleflight call that joins itself.",
     example: "\
 errs := make(chan error)
 wg.Go(func() { errs <- work() })
