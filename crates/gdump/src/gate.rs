@@ -98,7 +98,7 @@ fn is_harness(group: GroupRef<'_>) -> bool {
     group.housekeeping
         || group.is_test_main()
         || group.goroutine_ids.first().is_some_and(|id| id.get() == 1)
-        || group.has_function("main.main")
+        || group.is_main()
         || group.has_role(Role::Test)
         || group.has_role(Role::Harness)
 }

@@ -72,9 +72,8 @@ pub(super) fn all(
         chain.if_unmoved =
             history.and_then(|history| unmoved::concern(&chain, snapshot, inference, history));
         if is_behind_a_long_job(&chain, snapshot, inference) {
-            for concern in [&mut chain.concern, &mut chain.if_unmoved].into_iter().flatten() {
-                *concern = concern.doubted_if(true, Doubt::LongJob);
-            }
+            chain.concern = chain.concern.map(|it| it.doubted(Doubt::LongJob));
+            chain.if_unmoved = chain.if_unmoved.map(|it| it.doubted(Doubt::LongJob));
         }
         Some(chain)
     };

@@ -256,7 +256,7 @@ impl<'a> Family<'a> {
             std::iter::successors(parent_of(&self.groups[0]), parent_of).take(sample::GENERATIONS);
         let nearest =
             ancestors.find(|it| it.has_role(Role::Worker) || it.data.application_frame().is_some());
-        nearest.filter(|group| !group.has_function("main.main"))
+        nearest.filter(|group| !group.is_main())
     }
 
     /// The id of a goroutine of `ancestor` from which the newest of the cohort descends.

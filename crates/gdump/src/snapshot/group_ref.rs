@@ -83,6 +83,10 @@ impl<'a> GroupRef<'a> {
         self.functions().any(|function| function.name.as_str() == name)
     }
 
+    pub fn is_main(self) -> bool {
+        self.has_function("main.main")
+    }
+
     /// Whether it is a writer that waits for readers to leave, and not for another writer.
     pub fn awaits_readers(self) -> bool {
         self.has_function("sync.RWMutex.Lock") && !self.has_function("sync.Mutex.Lock")

@@ -27,7 +27,7 @@ impl<'a> Stall<'a> {
         let is_in_a_round = group.class == WaitClass::WaitGroup
             && (group.is_from_startup() || group.count <= FEW_LONERS as u64)
             && group.facts.depth > 1
-            && !group.has_function("main.main")
+            && !group.is_main()
             && self.began_late()
             && self.has_outlived_timeouts();
         if !is_in_a_round || !snapshot.is_whole() {

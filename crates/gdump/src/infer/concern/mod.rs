@@ -70,8 +70,12 @@ impl Concern {
     }
 
     /// No alarm, if there is this reason for doubt.
-    pub(super) fn doubted_if(self, is_so: bool, doubt: Doubt) -> Self {
-        if is_so && self.level == Level::Alarm { Self::weighty(doubt) } else { self }
+    fn doubted_if(self, is_so: bool, doubt: Doubt) -> Self {
+        if is_so { self.doubted(doubt) } else { self }
+    }
+
+    pub(super) fn doubted(self, doubt: Doubt) -> Self {
+        if self.level == Level::Alarm { Self::weighty(doubt) } else { self }
     }
 }
 
@@ -139,7 +143,7 @@ pub(super) fn of(group: GroupRef<'_>, inference: &Inference) -> Option<Concern> 
         Wait::Read => stall.of_read(),
         Wait::ChildProcess => stall.of_child_process(),
         Wait::CCall => stall.of_c_call(),
-        Wait::Sleep => stall.of_open_wait().doubted_if(true, Doubt::NamedAsWaiting),
+        Wait::Sleep => stall.of_open_wait().doubted(Doubt::NamedAsWaiting),
         Wait::Open => stall.of_open_wait(),
     })
 }

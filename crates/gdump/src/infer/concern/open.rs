@@ -42,7 +42,6 @@ impl Stall<'_> {
             Some(Job::Request) => self.of_handler(is_lasting),
             _ if self.has_nobody_left_to_wait_for() => Concern::ALARM,
             _ if self.is_in_a_stuck_round() => self.of_stuck_round(),
-
             Some(Job::AwayFromLoop) => self
                 .by_timing(Doubt::MayBeIdle)
                 .lowered_if(is_lasting || group.is_named_as_resting(), Doubt::NamedAsWaiting)
@@ -58,9 +57,8 @@ impl Stall<'_> {
             _ => Doubt::MayBeIdle,
         };
         // Nothing can cancel a plain receive, so a loop that waits for work in a helper selects.
-        let is_plain_receive = group.class == WaitClass::Receive
-            && group.facts.depth > 1
-            && !group.has_function("main.main");
+        let is_plain_receive =
+            group.class == WaitClass::Receive && group.facts.depth > 1 && !group.is_main();
         let fewest_calls = if is_plain_receive { 1 } else { CALLS_INTO_A_JOB };
         // That a loop is named as lasting says little of the calls that it makes.
         let is_meant = group.is_named_as_resting()

@@ -61,44 +61,13 @@ impl Search<'_> {
             .then_some(Signal::PastTheCall)
     }
 
-    fn is_fellow_caller(&self, other: GroupRef<'_>) -> bool {
+    pub(super) fn is_fellow_caller(&self, other: GroupRef<'_>) -> bool {
         self.waits_in_the_type(other) && !self.runs_for_the_type(other)
     }
 
     /// Whether each waiter was started for one job, so that its starter is its receiver, and no loop is.
     pub(super) fn is_one_per_job(&self) -> bool {
         self.waiter.waits_at_top_level() && !self.waiter.is_from_startup()
-    }
-
-    /// Whether the waiters are stuck, and the group got stuck elsewhere when they did.
-    pub(super) fn may_be_behind(&self, other: GroupRef<'_>) -> bool {
-        let its_wait = self.inference.activity(other).wait;
-        // Of two loops that wait on channels, only a sender can be told to be the one behind.
-        let is_upstream = match self.activity.wait {
-            Wait::Send => {
-                self.activity.job.is_some()
-                    || (self.waiter.is_from_startup() && its_wait != Wait::Send)
-            }
-            Wait::Open => {
-                its_wait.is_meant_to_end() && its_wait != Wait::Send && !self.is_one_per_job()
-            }
-            _ => false,
-        };
-        // A loop that is in a select with a peer's writer stuck is probably offering it a message.
-        let is_offering_loop = self.inference.concern(self.waiter).is_some()
-            && !self.waiter.waits_since_startup()
-            && self.activity.posture == Posture::Busy
-            && self.waiter.class == WaitClass::Select
-            && self.waiter.count == 1
-            && self.waiter.is_from_startup()
-            && its_wait == Wait::Write;
-        is_upstream
-            && self.waiter.leaked == 0
-            && (self.inference.is_alarming(self.waiter) || is_offering_loop)
-            && self.inference.may_stop_others(other)
-            && self.waiters.coincide_with(other.longest_wait())
-            && !self.waiters.include(other)
-            && !self.is_fellow_caller(other)
     }
 
     pub(super) fn is_sending(&self) -> bool {
@@ -124,12 +93,14 @@ impl Search<'_> {
 
     /// Whether callers of a type are plainly stuck, and its loop has rested since they came.
     fn has_slept_through(&self, other: GroupRef<'_>) -> bool {
+        let is_called_loop = self.is_called_from_outside() && self.runs_for_the_type(other);
+        // In a quiet process, all waits of the first minutes are dated to its start.
+        let has_never_worked = other.waits_since_startup() && other.waits_at_top_level();
         self.inference.is_alarming(self.waiter)
             && self.inference.activity(other).posture == Posture::Resting
-            && ((self.is_called_from_outside() && self.runs_for_the_type(other)) || self.runs_for_the_called_package(other))
+            && (is_called_loop || self.runs_for_the_called_package(other))
             && self.waiters.coincide_with(other.shortest_wait())
-            // In a quiet process, all waits of the first minutes are dated to its start.
-            && (!other.waits_since_startup() || !other.waits_at_top_level())
+            && !has_never_worked
     }
 
     /// Whether the waiters call a type whose loop has long been in a wait that is suspect by itself.

@@ -2,6 +2,7 @@
 //! the holder of a slot, the one who owes a `Done`, a signal or a reply.
 
 mod channel;
+mod guesses;
 mod itself;
 
 use gdump_parse::WaitClass;
@@ -59,26 +60,8 @@ impl<'a> Search<'a> {
                 found.extend(self.weigh(other, relation));
             }
         }
-        if found.is_empty() && self.are_overdue(&at_work) {
-            found.extend(at_work.iter().map(|&other| Weighed::by(Signal::NeverComesBack, other)));
-        }
-        // These weigh least, and so count only if there is nobody else to believe in.
-        for &other in near.iter().filter(|&&other| self.may_be_behind(other)) {
-            if found.iter().all(|it| it.blocker.members.group != other.index) {
-                found.push(Weighed::by(Signal::SameMoment, other));
-            }
-        }
+        self.add_guesses(&mut found, near, &at_work);
         (found, !at_work.is_empty())
-    }
-
-    /// Whether the waiters are plainly stuck although these work for them, as in an endless retry.
-    fn are_overdue(&self, at_work: &[GroupRef<'_>]) -> bool {
-        let is_paced =
-            |&other: &GroupRef<'_>| self.inference.activity(other).wait == Wait::Throttle;
-        self.inference.is_alarming(self.waiter)
-            && !(self.is_sending() && self.is_one_per_job())
-            && self.waiter.snapshot.has_outlived_backlogs(self.waiters.oldest)
-            && !at_work.iter().any(is_paced)
     }
 
     fn weigh(&self, other: GroupRef<'_>, relation: Relation) -> Option<Weighed> {
@@ -196,10 +179,10 @@ impl<'a> Search<'a> {
             // As in singleflight, where the first caller does the work for the rest.
             return Some(Signal::PastTheWait);
         }
-        // A supervisor waits from the start, so a child that gets stuck later is not its trouble.
         let is_parked_task = self.inference.is_alarming(self.waiter)
             && self.is_child(other)
             && self.waiters.coincide_with(other.longest_wait());
+        // A supervisor waits from the start, so a child that gets stuck later is not its trouble.
         let is_cause = self.is_held_up(other)
             || (is_parked_task && !self.must_end)
             || (self.activity.posture == Posture::Busy && self.stopped_with_them(other));
@@ -227,7 +210,7 @@ impl<'a> Search<'a> {
 
     /// Whether the group's wait is in a method of the waiters' type.
     fn waits_in_the_type(&self, other: GroupRef<'_>) -> bool {
-        self.is_of_the_type(other.own_functions().next())
+        self.is_of_the_type(other.own_functions().find(|function| !function.is_generic_helper))
     }
 
     /// Whether the group was started to run a method of the waiters' type.

@@ -49,19 +49,18 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
     };
     let mut cohorts = cohorts(context, fewest(context, SEVERAL), is_unknown);
     cohorts.retain(|cohort| cohort.longest_wait() >= least_wait);
-    // Healthy goroutines of the same kind, which wait elsewhere and wake, can blur the rest.
-    let largest_group = |cohort: &Cohort<'_>| {
-        let alone = Cohort::of_group(cohort.main());
-        if cohort.groups.len() > 1 && Buildup::of(&alone).is_large(&alone) {
-            judge(context, &alone)
-        } else {
-            None
-        }
-    };
-    cohorts
-        .iter()
-        .filter_map(|cohort| judge(context, cohort).or_else(|| largest_group(cohort)))
-        .collect()
+    let judge_either =
+        |cohort| judge(context, cohort).or_else(|| judge_largest_group(context, cohort));
+    cohorts.iter().filter_map(judge_either).collect()
+}
+
+/// Healthy goroutines of the same kind, which wait elsewhere and wake, can blur the rest.
+fn judge_largest_group(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
+    let alone = Cohort::of_group(cohort.main());
+    if cohort.groups.len() == 1 || !Buildup::of(&alone).is_large(&alone) {
+        return None;
+    }
+    judge(context, &alone)
 }
 
 /// A count below the threshold for leaks, in proportion if the user has changed that.

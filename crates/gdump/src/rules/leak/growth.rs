@@ -178,20 +178,21 @@ impl Rise<'_> {
                 None
             }
             Some(owner) => Some(owner.doubt()),
-            None if self
-                .history
-                .spans_minutes(self.cohort.longest_wait().saturating_add(GROWN_MINUTES))
-                && main.snapshot.clock.shows_minutes()
-                && self.cohort.is_being_reused(&self.arrivals) =>
-            {
-                Some("even the old ones have been used lately")
-            }
+            None if self.have_all_been_used() => Some("even the old ones have been used lately"),
             None if self.rising_steps() > 1 => None,
             None if self.history.has_ids => (!self.arrivals.never_end(HALF))
                 .then_some("they came in one step, as when a pool is enlarged"),
             None => (self.trend.growth() < self.trend.counts[0])
                 .then_some("without ids, one rise cannot be told from more load"),
         }
+    }
+
+    /// Whether these are pooled things, and each has woken since the first dump.
+    fn have_all_been_used(&self) -> bool {
+        let longest_rest = self.cohort.longest_wait().saturating_add(GROWN_MINUTES);
+        self.context.snapshot.clock.shows_minutes()
+            && self.history.spans_minutes(longest_rest)
+            && self.cohort.is_being_reused(&self.arrivals)
     }
 
     /// How many steps brought a fair part of the growth.

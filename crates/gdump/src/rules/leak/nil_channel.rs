@@ -47,7 +47,7 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
         && !main.is_helper_closure()
         && main.longest_wait() > 0
         && !main.waits_since_startup()
-        && !main.has_function("main.main");
+        && !main.is_main();
     if !is_fault && !has_stopped_working {
         return None;
     }
