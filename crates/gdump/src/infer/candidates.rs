@@ -21,7 +21,7 @@ pub(super) struct Candidates<'a> {
     loners: Vec<GroupIndex>,
     /// Those that are stuck in a way that could stop work anywhere.
     stoppers: Vec<GroupIndex>,
-    /// Those that keep a pool's slot, or handle a request.
+    /// Those that keep a pool's slot, or handle a request or a stream.
     by_role: Vec<GroupIndex>,
     limit: usize,
 }
@@ -67,7 +67,10 @@ impl<'a> Candidates<'a> {
             if inference.may_stop_others(group) {
                 add(&mut index.stoppers);
             }
-            if group.has_role(Role::PoolSlot) || group.has_role(Role::Request) {
+            if [Role::PoolSlot, Role::Request, Role::Stream]
+                .into_iter()
+                .any(|role| group.has_role(role))
+            {
                 add(&mut index.by_role);
             }
         }

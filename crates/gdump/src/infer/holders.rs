@@ -52,11 +52,12 @@ pub(super) fn weigh(
         }
         _ => true,
     };
+    let is_in_the_type = matches!(support.signal, Signal::SameObject | Signal::SameType);
     // One lock has one holder, or any number of readers who all came before the first waiter.
     let could_be_readers = kind == ObjectKind::RwMutex
         && !is_waiter
         && waiters.are_no_older_than(members.shortest_wait)
-        && (is_past_the_wait || (is_held_up && other.class != WaitClass::Lock));
+        && (is_past_the_wait || (is_held_up && other.class != WaitClass::Lock && is_in_the_type));
     // Many that are past the line may be in as many instances, and one of them in this one.
     let relation = waiters.relation(other);
     let may_include_holder =

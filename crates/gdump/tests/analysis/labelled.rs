@@ -163,6 +163,27 @@ fn studio() {
 }
 
 #[test]
+fn clinic() {
+    assert_eq!(misses("clinic/dumps"), [""; 0]);
+}
+
+#[test]
+fn exchange() {
+    // Three goroutines share one stack and several locks, which hides that two of them form a ring.
+    let missed = [
+        "transfers (one dump): the root is not named",
+        "transfers (series): the root is not named",
+    ];
+    assert_eq!(misses("exchange/dumps"), missed);
+}
+
+#[test]
+fn provisioner() {
+    // A few dozen loops that wake may each serve a tenant, so only their growth is a warning.
+    assert_eq!(misses("provisioner/dumps"), ["resize-capacity (one dump): missed"]);
+}
+
+#[test]
 fn one_case_for_each_rule() {
     // No goroutine of that dump shows minutes, so it could be a process that started a moment ago.
     assert_eq!(misses("cases"), ["ticker-leak (one dump): missed"]);

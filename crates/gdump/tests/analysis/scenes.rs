@@ -228,6 +228,11 @@ pub fn faults() -> Vec<Fault> {
                 .with(go("chan send", 25, &handler("app/hub.(*Hub).Publish:33")).times(9).requests())
                 .with(go("select", 25, "app/hub.(*Sub).deliver:76 app/hub.(*Hub).each:63"))
                 .with(go("IO wait", 25, &handler(&format!("{WRITE} app/api.(*Server).replay:60"))).requests())),
+        fault("a gRPC server that waits for a stream, beside HTTP long polls", "app/api.(*Server).basket", "cannot finish",
+            process()
+                .with(go("sync.Cond.Wait", 25, "google.golang.org/grpc.(*Server).GracefulStop:1900 app/cli.quit:9"))
+                .with(go("select", 26, "app/api.(*Server).basket:91 google.golang.org/grpc.(*Server).processStreamingRPC:1457").late().by("google.golang.org/grpc.(*Server).serveStreams.func1"))
+                .with(go("select", 0, &handler("")).times(5).requests())),
         fault("lock held across a send", "app/stock.(*Stock).Put", "probably held by",
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())

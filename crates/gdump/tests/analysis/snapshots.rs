@@ -57,7 +57,10 @@ fn each_series(folder: &str) -> String {
 
 fn services() -> Vec<String> {
     let folders = |service| [format!("{service}/dumps"), format!("{service}/fresh")];
-    ["collector", "studio", "warehouse"].into_iter().flat_map(folders).collect()
+    ["clinic", "collector", "exchange", "provisioner", "studio", "warehouse"]
+        .into_iter()
+        .flat_map(folders)
+        .collect()
 }
 
 #[test]

@@ -183,6 +183,18 @@ fn generated_code_is_no_place_to_look() {
 }
 
 #[test]
+fn handlers_that_once_called_a_getter_do_not_hold_its_read_lock() {
+    const READ_LOCK: &str = "sync.RWMutex.RLock";
+    let analysis = Process::aged(30)
+        .with(go(READ_LOCK, 25, "app.(*Conf).Current:51 app/api.guard:59").times(30).requests())
+        .with(go("sync.RWMutex.Lock", 25, "app.(*Conf).Reload:43"))
+        .with(go(READ_LOCK, 25, "app.(*Conf).Image:65 app.(*Conf).View:60").requests())
+        .with(go("select", 25, "app/api.feed:21 app/api.guard:64").times(7).requests())
+        .analysis();
+    assert_eq!(analysis.findings()[0].rule, "recursive-read-lock");
+}
+
+#[test]
 fn a_visible_holder_beats_a_self_deadlock_and_is_no_cycle() {
     let analysis = relocking()
         .with(go("select", 20, "app.(*Shop).announce:60@0xc00090000000 app.ingest:9"))

@@ -12,6 +12,7 @@ use super::{Activity, Inference, Job, Posture, Wait};
 use crate::catalog::Role;
 use crate::evidence::{Relation, Signal, Waiters};
 use crate::graph::{Blocker, ObjectKind};
+use crate::group::Origin;
 use crate::snapshot::{Function, GroupRef};
 use crate::tuning::{QUARTER, sample, weight};
 
@@ -66,12 +67,12 @@ impl<'a> Search<'a> {
 
     fn weigh(&self, other: GroupRef<'_>, relation: Relation) -> Option<Weighed> {
         let signal = match self.kind {
+            _ if self.waiter.has_role(Role::ServerShutdown) => self.unfinished_handler(other),
             ObjectKind::Outside => self.awaited_child(other),
             ObjectKind::Pool => self.slot_holder(other, relation),
             ObjectKind::WaitGroup => self.owes_done(other, relation),
             _ => self.other_end(other, relation),
-        };
-        let signal = signal.or(self.unfinished_handler(other))?;
+        }?;
         let activity = self.inference.activity(other);
         let coincides = self.waiters.oldest > 0 && self.waiters.coincide_with(other.longest_wait());
         // A select probably includes the signal to stop, and a fellow waiter owes nothing.
@@ -133,9 +134,16 @@ impl<'a> Search<'a> {
         .then_some(Signal::Child)
     }
 
+    /// A server that stops waits only for the handlers that its own library has started.
     fn unfinished_handler(&self, other: GroupRef<'_>) -> Option<Signal> {
-        (self.waiter.has_role(Role::ServerShutdown) && other.has_role(Role::Request))
-            .then_some(Signal::StillHandlesRequest)
+        let server = self.waiter.function(self.waiter.facts.role(Role::ServerShutdown)?.frame)?;
+        let is_handler = other.has_role(Role::Request) || other.has_role(Role::Stream);
+        let is_of_the_server = other.function(other.facts.entry).is_some_and(|entry| {
+            let are_both_standard =
+                entry.origin == Origin::Standard && server.origin == Origin::Standard;
+            entry.package == server.package || are_both_standard
+        });
+        (is_handler && is_of_the_server).then_some(Signal::StillHandlesRequest)
     }
 
     fn slot_holder(&self, other: GroupRef<'_>, relation: Relation) -> Option<Signal> {
