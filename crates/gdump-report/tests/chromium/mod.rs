@@ -23,6 +23,7 @@ pub struct Browser {
     messages: Receiver<Value>,
     directory: PathBuf,
     last_id: u64,
+    has_loaded: bool,
     tab: Option<Value>,
     opened: Vec<String>,
     /// Console messages, exceptions, policy violations and requests.
@@ -58,12 +59,20 @@ impl Browser {
         });
 
         let (opened, complaints) = (Vec::new(), Vec::new());
-        let mut browser =
-            Self { child, messages, directory, last_id: 0, tab: None, opened, complaints };
+        let mut browser = Self {
+            child,
+            messages,
+            directory,
+            last_id: 0,
+            has_loaded: false,
+            tab: None,
+            opened,
+            complaints,
+        };
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"}));
         let attach = json!({"targetId": target["targetId"], "flatten": true});
         browser.tab = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
-        for domain in ["Runtime", "Log", "Network"] {
+        for domain in ["Runtime", "Log", "Network", "Page"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
         browser.resize(1200);
@@ -83,23 +92,40 @@ impl Browser {
     fn call(&mut self, method: &str, params: Value) -> Value {
         self.send(method, params);
         loop {
-            let mut message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
-                let log = fs::read_to_string(self.directory.join("stderr")).unwrap_or_default();
-                panic!("no answer to {method} ({error}). Install chromium or set CHROMIUM.\n{log}")
-            });
+            let mut message = self.receive(method);
             if message["id"] == self.last_id {
                 assert!(message["error"].is_null(), "{method}: {message}");
                 return message["result"].take();
             }
-            let is_complaint = match message["method"].as_str().unwrap_or_default() {
-                "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => true,
-                "Network.requestWillBeSent" => {
-                    let url = message["params"]["request"]["url"].as_str().unwrap();
-                    url != "data:," && !self.opened.iter().any(|file| url.ends_with(file))
-                }
-                _ => false,
-            };
-            self.complaints.extend(is_complaint.then(|| message.to_string()));
+        }
+    }
+
+    /// The next message that follows a call of `method`. Events are noted on the way.
+    fn receive(&mut self, method: &str) -> Value {
+        let message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
+            let log = fs::read_to_string(self.directory.join("stderr")).unwrap_or_default();
+            panic!("no answer to {method} ({error}). Install chromium or set CHROMIUM.\n{log}")
+        });
+        let event = message["method"].as_str().unwrap_or_default();
+        let is_complaint = match event {
+            "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => true,
+            "Network.requestWillBeSent" => {
+                let url = message["params"]["request"]["url"].as_str().unwrap();
+                url != "data:," && !self.opened.iter().any(|file| url.ends_with(file))
+            }
+            _ => false,
+        };
+        self.complaints.extend(is_complaint.then(|| message.to_string()));
+        self.has_loaded |= event == "Page.loadEventFired";
+        message
+    }
+
+    /// Waits for the new document, because an expression fails if the old one ends under it.
+    fn load(&mut self, method: &str, params: Value) {
+        self.has_loaded = false;
+        self.call(method, params);
+        while !self.has_loaded {
+            self.receive(method);
         }
     }
 
@@ -109,7 +135,7 @@ impl Browser {
         let path = self.directory.join(&file);
         fs::write(&path, page).unwrap();
         self.opened.push(file.clone());
-        self.call("Page.navigate", json!({"url": format!("file://{}{fragment}", path.display())}));
+        self.load("Page.navigate", json!({"url": format!("file://{}{fragment}", path.display())}));
         self.expect(&format!(
             "location.pathname.endsWith('{file}') && document.readyState === 'complete'"
         ));
@@ -137,7 +163,7 @@ impl Browser {
 
     pub fn reload(&mut self) {
         self.eval("window.isStale = true");
-        self.call("Page.reload", json!({}));
+        self.load("Page.reload", json!({}));
         self.expect("!window.isStale && document.readyState === 'complete'");
     }
 
