@@ -42,6 +42,11 @@ pub(crate) enum Posture {
 }
 
 impl Activity {
+    /// Whether it is in no job but the round of its own loop.
+    pub fn is_in_the_background(self) -> bool {
+        matches!(self.job, None | Some(Job::AwayFromLoop))
+    }
+
     /// Whether it is parked in a way that has to end before its work can go on.
     pub fn is_held_up(self) -> bool {
         self.posture == Posture::Busy

@@ -67,10 +67,7 @@ impl<'a> Candidates<'a> {
             if inference.may_stop_others(group) {
                 add(&mut index.stoppers);
             }
-            if [Role::PoolSlot, Role::Request, Role::Stream]
-                .into_iter()
-                .any(|role| group.has_role(role))
-            {
+            if group.has_role(Role::PoolSlot) || group.is_in_a_request_or_stream() {
                 add(&mut index.by_role);
             }
         }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::confirmation::confirm_each_other;
-use super::{Concern, Doubt, Inference, Job, Level, Wait, shape, unmoved};
+use super::{Concern, Doubt, Inference, Level, Wait, shape, unmoved};
 use crate::evidence::History;
 use crate::graph::Graph;
 use crate::snapshot::{GroupIndex, Snapshot};
@@ -93,7 +93,7 @@ fn is_behind_a_long_job(chain: &Chain, snapshot: &Snapshot, inference: &Inferenc
     let mut stalled = 0;
     for group in chain.members.iter().map(|&group| snapshot.group(group)) {
         let Some(members) = inference.stalled(group) else { continue };
-        if !matches!(inference.activity(group).job, None | Some(Job::AwayFromLoop))
+        if !inference.activity(group).is_in_the_background()
             || members.longest_wait >= longest_turn
             || inference.progress(group).is_certain()
         {

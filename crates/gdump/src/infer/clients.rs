@@ -31,9 +31,8 @@ pub(crate) fn handlers_without_client(graph: &Graph, handlers: GroupRef<'_>) -> 
 
 /// With HTTP/2 and gRPC, the goroutine of a connection starts its handlers, and ends when it closes.
 fn handlers_without_connection(graph: &Graph, handlers: GroupRef<'_>) -> u64 {
-    let is_handler = handlers.has_role(Role::Request) || handlers.has_role(Role::Stream);
     let is_from_a_server = handlers.creator().is_some_and(|it| it.origin != Origin::Application);
-    if !is_handler
+    if !handlers.is_in_a_request_or_stream()
         || !is_from_a_server
         || !handlers.is_driven_by_peers()
         || !handlers.snapshot.has_parent_ids

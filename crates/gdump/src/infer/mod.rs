@@ -105,6 +105,10 @@ impl Inference {
         self.progress(group).stalled()
     }
 
+    fn are_all_stalled(&self, group: GroupRef<'_>) -> bool {
+        self.stalled(group).is_some_and(|stalled| stalled.count == group.count)
+    }
+
     /// How worrying the group's wait is by itself, whoever waits behind it.
     pub fn concern(&self, group: GroupRef<'_>) -> Option<Concern> {
         self.concerns[group.index]
@@ -126,7 +130,7 @@ impl Inference {
         let Activity { wait, job, .. } = self.activity(group);
         let is_whole_loop = group.is_from_startup()
             && matches!(job, None | Some(Job::AwayFromLoop | Job::WorkItem))
-            && self.stalled(group).is_some_and(|stalled| stalled.count == group.count);
+            && self.are_all_stalled(group);
         self.is_alarming(group) && (is_whole_loop || wait.is_outside())
     }
 

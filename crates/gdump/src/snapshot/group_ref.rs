@@ -209,7 +209,7 @@ impl<'a> GroupRef<'a> {
     /// Whether it has called into another type or package than its handler's or its loop's.
     pub fn is_in_another_component(self) -> bool {
         // A closure that only starts a loop is no part of it, whereas one that handles a request is.
-        let is_handler = self.has_role(Role::Request) || self.has_role(Role::Stream);
+        let is_handler = self.is_in_a_request_or_stream();
         let mut functions = self.handler_functions();
         let Some(innermost) = functions.next() else { return false };
         functions.any(|caller| {
@@ -230,6 +230,10 @@ impl<'a> GroupRef<'a> {
         let is_inside =
             self.facts.role(Role::Stream).is_some_and(|it| it.frame < self.facts.telling);
         is_inside && self.stream_readers().next().is_some()
+    }
+
+    pub fn is_in_a_request_or_stream(self) -> bool {
+        self.has_role(Role::Request) || self.has_role(Role::Stream)
     }
 
     /// Whether it serves a request that has one reply, and so is never a stream.

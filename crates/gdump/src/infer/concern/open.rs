@@ -92,12 +92,13 @@ impl Stall<'_> {
         let may_yet_time_out =
             group.class == WaitClass::Select && self.members.longest_wait < LONGEST_POLL_MINUTES;
         let is_overdue = cannot_be_long_poll && self.has_outlived_timeouts();
+        let piles_up = self.piles_up();
         let by_timing = self
             .by_timing(Doubt::ClientIsConnected)
             .doubted_if(!group.is_in_another_component(), Doubt::ClientIsConnected)
             .doubted_if(self.members.count < SEVERAL, Doubt::ClientIsConnected);
         let concern = match by_timing.level {
-            _ if is_overdue && self.piles_up() => Concern::ALARM,
+            _ if is_overdue && piles_up => Concern::ALARM,
             // A call with one reply can be meant to block, as one that takes a lock is.
             Level::Light if is_overdue => Concern::weighty(Doubt::ClientIsConnected),
             _ => by_timing,
@@ -106,7 +107,7 @@ impl Stall<'_> {
         concern
             .lowered_if(is_lasting || is_resting, Doubt::NamedAsLasting)
             .doubted_if(may_yet_time_out, Doubt::MayBeLongPoll)
-            .doubted_if(!self.piles_up() && group.is_named_as_pausing(), Doubt::NamedAsWaiting)
+            .doubted_if(!piles_up && group.is_named_as_pausing(), Doubt::NamedAsWaiting)
     }
 
     pub(super) fn are_without_clients(self) -> bool {

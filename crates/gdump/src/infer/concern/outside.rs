@@ -47,7 +47,7 @@ impl Stall<'_> {
     }
 
     pub(super) fn of_stream(self) -> Concern {
-        let is_in_a_loop = matches!(self.job, None | Some(Job::AwayFromLoop));
+        let is_in_a_loop = self.inference.activity(self.group).is_in_the_background();
         self.by_timing(Doubt::MayAwaitInput)
             .doubted_if(is_in_a_loop, Doubt::MayAwaitInput)
             .lowered_if(self.group.is_named_as_stream_reader(), Doubt::NamedAsLasting)

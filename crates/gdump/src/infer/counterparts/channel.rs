@@ -51,8 +51,7 @@ impl Search<'_> {
             return Some(signal);
         }
         // The weaker signs need a waiter that is plainly stuck, or a loop that may well be.
-        let is_loop_in_a_call = matches!(self.activity.job, None | Some(Job::AwayFromLoop));
-        if self.is_sending() || is_loop_in_a_call || self.must_end {
+        if self.is_sending() || self.activity.is_in_the_background() || self.must_end {
             return self.by_neighbourhood(other, relation);
         }
         let activity = self.inference.activity(other);
@@ -93,12 +92,11 @@ impl Search<'_> {
 
     /// Whether callers of a type are plainly stuck, and its loop has rested since they came.
     fn has_slept_through(&self, other: GroupRef<'_>) -> bool {
-        let is_called_loop = self.is_called_from_outside() && self.runs_for_the_type(other);
         // In a quiet process, all waits of the first minutes are dated to its start.
         let has_never_worked = other.waits_since_startup() && other.waits_at_top_level();
         self.inference.is_alarming(self.waiter)
             && self.inference.activity(other).posture == Posture::Resting
-            && (is_called_loop || self.runs_for_the_called_package(other))
+            && (self.runs_for_the_called_type(other) || self.runs_for_the_called_package(other))
             && self.waiters.coincide_with(other.shortest_wait())
             && !has_never_worked
     }
@@ -106,13 +104,12 @@ impl Search<'_> {
     /// Whether the waiters call a type whose loop has long been in a wait that is suspect by itself.
     fn is_suspect_loop(&self, other: GroupRef<'_>) -> bool {
         self.inference.is_suspect(other)
-            && self.inference.stalled(other).is_some_and(|stalled| stalled.count == other.count)
+            && self.inference.are_all_stalled(other)
             && self.waiters.are_no_older_than(other.shortest_wait())
             && !other.waits_since_startup()
             && other.class != WaitClass::Lock
             && self.is_loop(other)
-            && self.is_called_from_outside()
-            && self.runs_for_the_type(other)
+            && self.runs_for_the_called_type(other)
     }
 
     /// Whether the waiters are ending an object, and this goroutine of its type rests as before.
@@ -162,9 +159,7 @@ impl Search<'_> {
         if !self.is_loop(other) {
             return None;
         }
-        let is_called_loop = self.is_called_from_outside()
-            && self.runs_for_the_type(other)
-            && other.class != WaitClass::Lock;
+        let is_called_loop = self.runs_for_the_called_type(other) && other.class != WaitClass::Lock;
         let may_be_resting = !is_held_up && !self.is_sending() && other.is_named_as_resting();
         // A goroutine that the type has started cannot receive while it waits for a lock.
         let is_locked_out = is_held_up

@@ -44,9 +44,10 @@ impl Search<'_> {
 
     /// Whether it has a slot of the pool that it waits for, or leads the shared call that it joins.
     fn is_inside_already(&self, waiter: GroupRef<'_>) -> bool {
-        let is_past_the_wait = self.waiters.relation(waiter).is_past_the_wait;
         match self.kind {
-            ObjectKind::WaitGroup => is_past_the_wait && waiter.count == 1,
+            ObjectKind::WaitGroup => {
+                waiter.count == 1 && self.waiters.relation(waiter).is_past_the_wait
+            }
             // One or two may have been caught between two uses, with no slot in hand.
             ObjectKind::Pool => {
                 self.is_limited_task(waiter)
@@ -66,8 +67,7 @@ impl Search<'_> {
 
     fn is_loop_of_the_called_type(&self, waiter: GroupRef<'_>) -> bool {
         self.kind == ObjectKind::Channel
-            && self.is_called_from_outside()
-            && self.runs_for_the_type(waiter)
+            && self.runs_for_the_called_type(waiter)
             && self.is_loop(waiter)
     }
 }

@@ -137,13 +137,13 @@ impl<'a> Search<'a> {
     /// A server that stops waits only for the handlers that its own library has started.
     fn unfinished_handler(&self, other: GroupRef<'_>) -> Option<Signal> {
         let server = self.waiter.function(self.waiter.facts.role(Role::ServerShutdown)?.frame)?;
-        let is_handler = other.has_role(Role::Request) || other.has_role(Role::Stream);
         let is_of_the_server = other.function(other.facts.entry).is_some_and(|entry| {
             let are_both_standard =
                 entry.origin == Origin::Standard && server.origin == Origin::Standard;
             entry.package == server.package || are_both_standard
         });
-        (is_handler && is_of_the_server).then_some(Signal::StillHandlesRequest)
+        (other.is_in_a_request_or_stream() && is_of_the_server)
+            .then_some(Signal::StillHandlesRequest)
     }
 
     fn slot_holder(&self, other: GroupRef<'_>, relation: Relation) -> Option<Signal> {
@@ -233,6 +233,10 @@ impl<'a> Search<'a> {
     /// Whether the waiters have called into a type that they do not belong to.
     fn is_called_from_outside(&self) -> bool {
         self.waits_in_the_type(self.waiter) && !self.runs_for_the_type(self.waiter)
+    }
+
+    fn runs_for_the_called_type(&self, other: GroupRef<'_>) -> bool {
+        self.is_called_from_outside() && self.runs_for_the_type(other)
     }
 
     fn is_of_the_type(&self, function: Option<&Function>) -> bool {

@@ -91,7 +91,8 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     // A connection that nothing has been read from since it was made is not being used.
     let is_unused =
         |owner: &Owner| *owner == Owner::Outbound && is_steady && buildup.is_large(cohort);
-    let doubt = match family.owner().filter(|owner| !is_unused(owner)) {
+    let owner = family.owner();
+    let doubt = match owner.filter(|owner| !is_unused(owner)) {
         // Idle clients are the commonest thing in a healthy server, and not worth even a note.
         Some(Owner::Peer | Owner::Connection) => return None,
         Some(_) if !buildup.is_large(cohort) => return None,
@@ -143,7 +144,7 @@ fn judge(context: Context<'_>, cohort: &Cohort<'_>) -> Option<Candidate> {
     }
     if doubt.is_some() {
         candidate.finding.unsettled = buildup.has_outlived_timeouts(cohort)
-            && matches!(family.owner(), None | Some(Owner::Outbound | Owner::Newcomer));
+            && matches!(owner, None | Some(Owner::Outbound | Owner::Newcomer));
         candidate.expects_growth = is_steady;
         candidate = candidate.advice(SEE_IF_IT_GROWS);
     } else if main.has_role(Role::Handshake) {

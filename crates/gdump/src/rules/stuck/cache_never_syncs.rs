@@ -4,7 +4,7 @@ use crate::catalog::Role;
 use crate::display::{agree, counted, duration};
 use crate::evidence::Progress;
 use crate::finding::FindingKind;
-use crate::infer::{Cohort, Job, Wait, controller_name};
+use crate::infer::{Cohort, Wait, controller_name};
 use crate::rules::phrases::{SEE_IF_IT_MOVES, place};
 use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
@@ -94,8 +94,8 @@ fn began_long_ago(context: Context<'_>, waiters: &Cohort<'_>, failing: &[GroupRe
             && inference.stalled(child).is_some()
     };
     let is_old = |&waiter: &GroupRef<'_>| {
-        let is_still_starting = waiter.is_from_startup()
-            && matches!(inference.activity(waiter).job, None | Some(Job::AwayFromLoop));
+        let is_still_starting =
+            waiter.is_from_startup() && inference.activity(waiter).is_in_the_background();
         is_still_starting
             || inference.stalled(waiter).is_some()
             || inference
