@@ -159,6 +159,8 @@ pub(crate) mod weight {
     pub const SAME_OBJECT: i32 = 5;
     /// The same, but it could be another instance.
     pub const SAME_TYPE: i32 = 3;
+    /// Those that take one lock under another form a ring, unless one of the type got stuck with them.
+    pub const NESTED_LOCKS: i32 = SAME_TYPE + HELD_UP;
     /// A goroutine commonly reports to the one that started it, or to one started with it.
     pub const RELATIVE: i32 = 3;
     /// The call that it has returned from may have taken a lock or a slot.
@@ -174,6 +176,9 @@ pub(crate) mod weight {
     pub const ENDS_THE_CHAIN: i32 = 1;
     /// Added if its wait began when the first waiter's did.
     pub const COINCIDES: i32 = 1;
+    /// Added to nested locks if the first is among those in question. Then only one that got stuck
+    /// past that line is likelier.
+    pub const SAME_LOCKS: i32 = PAST_THE_WAIT - SAME_TYPE;
     /// Added if it is in a method of another instance of the type.
     pub const OTHER_OBJECT: i32 = -3;
     /// Added if there are more of it than could all hold the lock.
@@ -205,6 +210,8 @@ pub(crate) mod sample {
     pub const FOR_IDENTITY: usize = 4096;
     /// The largest groups of an object's waiters, which stand for the rest.
     pub const GROUPS: usize = 8;
+    /// The largest groups of a dump, among which any queue of note is.
+    pub const QUEUES: usize = 512;
     /// The live goroutines on each side of one that are its neighbours: half a batch of ids.
     pub const NEIGHBOURS: usize = 8;
     /// One object has no more kinds of goroutine than this.

@@ -2,6 +2,7 @@
 
 mod history;
 mod minutes;
+mod rings;
 mod runtime;
 mod signal;
 mod source;

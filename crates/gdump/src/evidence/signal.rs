@@ -32,6 +32,7 @@ pub(crate) enum Signal {
 
     // About who holds a lock or a slot.
     OppositeOrder,
+    NestedLocks,
     PastTheWait,
     SameObject,
     SameType,
@@ -88,6 +89,7 @@ impl Signal {
             | Self::SameMoment
             | Self::StartedTogether => Basis::Timing,
             Self::PastTheWait
+            | Self::NestedLocks
             | Self::PastTheCall
             | Self::KeepsSlot
             | Self::EntersAgain
@@ -111,10 +113,16 @@ impl Signal {
         matches!(self, Self::PastTheWait | Self::LockedInTheSource)
     }
 
+    /// Whether it says that goroutines with one stack hold each other's locks.
+    pub fn is_ring(self) -> bool {
+        matches!(self, Self::OppositeOrder | Self::NestedLocks)
+    }
+
     /// How much it counts for being the group that others wait for.
     pub fn weight(self) -> i32 {
         match self {
             Self::OppositeOrder => weight::OPPOSITE_ORDER,
+            Self::NestedLocks => weight::NESTED_LOCKS,
             Self::LockedInTheSource | Self::HasTheOtherEnd => weight::SHOWN_BY_THE_SOURCE,
             Self::ServesTheType => weight::SERVES_THE_TYPE,
             Self::PastTheWait | Self::KeepsSlot => weight::PAST_THE_WAIT,
@@ -140,6 +148,9 @@ impl Signal {
             Self::TestTimedOut => "the test ran out of time",
             Self::OppositeOrder => {
                 "they run the same code, and each has taken the lock that another wants"
+            }
+            Self::NestedLocks => {
+                "each is past a line at which others wait for a lock, and wants a second lock"
             }
             Self::PastTheWait => "it is further down the function in which the others wait",
             Self::SameObject => "it is in a method of the very object that has the lock",

@@ -17,7 +17,8 @@ impl Witness for SourceCode {
         let by_stacks = Stacks.holds(holder, waiters);
         if matches!(
             by_stacks,
-            Stance::Holds(Support { signal: Signal::OppositeOrder, .. }, _) | Stance::CannotHold(_)
+            Stance::Holds(Support { signal: Signal::OppositeOrder | Signal::NestedLocks, .. }, _)
+                | Stance::CannotHold(_)
         ) {
             return by_stacks;
         }

@@ -1,10 +1,8 @@
 //! The witness of lines, types and addresses. No dump says who holds a lock, but a holder leaves marks.
 
-use gdump_parse::{Address, WaitClass};
-use petgraph::algo::is_cyclic_directed;
-use petgraph::graph::DiGraph;
+use gdump_parse::WaitClass;
 
-use super::{Basis, Signal, Stance, Support, Waiters, Witness};
+use super::{Basis, Signal, Stance, Support, Waiters, Witness, rings};
 use crate::group::Origin;
 use crate::snapshot::GroupRef;
 use crate::tuning::sample;
@@ -13,10 +11,8 @@ pub(crate) struct Stacks;
 
 impl Witness for Stacks {
     fn holds(&self, holder: GroupRef<'_>, waiters: &Waiters<'_>) -> Stance {
-        if waiters.include(holder) && wait_in_a_ring(holder, waiters)
-            || have_crossed_arguments(holder, waiters)
-        {
-            return Stance::Holds(Signal::OppositeOrder.support(), holder.all());
+        if let Some(signal) = rings::sign(holder, waiters) {
+            return Stance::Holds(signal.support(), holder.all());
         }
         if holder.class == WaitClass::Cond
             && holder.site().is_some_and(|site| waiters.owners.contains(&site.owner))
@@ -70,47 +66,4 @@ fn is_reader_behind_a_writer(holder: GroupRef<'_>, waiters: &Waiters<'_>) -> boo
         && waiters.include(holder)
         && !waiters.iter().any(GroupRef::awaits_readers)
         && waiters.iter().take(sample::FOR_VOTES).filter(shares_function).all(is_reader)
-}
-
-/// Whether goroutines of one group wait for each other, as `transfer(a, b)` and `transfer(b, a)` do.
-fn wait_in_a_ring(group: GroupRef<'_>, waiters: &Waiters<'_>) -> bool {
-    let locks = waiters.addresses;
-    // Each lock has one holder, so the members of a ring cannot outnumber the locks.
-    if group.count < 2 || group.count > locks.len() as u64 {
-        return false;
-    }
-    let number = |address| locks.binary_search(&address).ok().map(|index| index as u32);
-    let mut taken_before = Vec::new();
-    for member in group.members().take(sample::CYCLE_LENGTH) {
-        let Some(wanted) = member.waits_on().and_then(number) else { return false };
-        for (_, pointer) in member.pointers().filter(|(frame, _)| *frame >= group.wanting_frame()) {
-            let held = waiters.object_in(pointer.get()).and_then(number);
-            taken_before.extend(held.filter(|&held| held != wanted).map(|held| (held, wanted)));
-        }
-    }
-    waiters.are_no_older_than(group.longest_wait())
-        && (is_cyclic_directed(&DiGraph::<(), ()>::from_edges(taken_before))
-            || waiters.wait_earlier_than(group))
-}
-
-/// The same for two goroutines that came to that line by different ways.
-fn have_crossed_arguments(holder: GroupRef<'_>, waiters: &Waiters<'_>) -> bool {
-    let (&[lock], true) = (waiters.addresses, holder.class == WaitClass::Lock && holder.count == 1)
-    else {
-        return false;
-    };
-    let line = |group: GroupRef<'_>| group.frames.get(group.wanting_frame()).cloned();
-    let Some(its_lock) = holder.members().next().and_then(|it| it.waits_on()) else { return false };
-    // Whether it was handed the one lock before the other, which it now waits for.
-    let has_taken = |group: GroupRef<'_>, first: Address, second: Address| {
-        let pointers = group.members().take(1).flat_map(|member| member.pointers());
-        let mut handed = pointers.filter(|(frame, _)| *frame == group.wanting_frame());
-        handed.any(|(_, pointer)| pointer == first) && handed.any(|(_, pointer)| pointer == second)
-    };
-    its_lock != lock
-        && has_taken(holder, lock, its_lock)
-        && waiters
-            .iter()
-            .take(sample::GROUPS)
-            .any(|waiter| line(waiter) == line(holder) && has_taken(waiter, its_lock, lock))
 }

@@ -28,8 +28,11 @@ pub(super) fn weigh(
         Stance::Unknown | Stance::CannotHold(_) => return None,
     };
     let blocker = Blocker { members, support };
-    if support.signal == Signal::OppositeOrder {
-        return Some(Weighed::new(blocker, support.signal.weight()));
+    let relation = waiters.relation(other);
+    if support.signal.is_ring() {
+        let are_same_locks = relation.is_past_the_wait || waiters.wait_earlier_than(other);
+        let added = if are_same_locks { weight::SAME_LOCKS } else { 0 };
+        return Some(Weighed::new(blocker, support.signal.weight() + added));
     }
 
     let is_waiter = waiters.include(other);
@@ -58,10 +61,11 @@ pub(super) fn weigh(
         && !is_waiter
         && waiters.are_no_older_than(members.shortest_wait)
         && (is_past_the_wait || (is_held_up && other.class != WaitClass::Lock && is_in_the_type));
-    // Many that are past the line may be in as many instances, and one of them in this one.
-    let relation = waiters.relation(other);
-    let may_include_holder =
-        !is_waiter && is_held_up && is_past_the_wait && relation.in_same_object.is_none();
+    // Many that are past the line may be in as many instances, or in one that has a lock for each item.
+    let may_include_holder = !is_waiter
+        && is_held_up
+        && is_past_the_wait
+        && (relation.in_same_object.is_none() || other.waits_for_several_locks(0));
     if !is_possible
         || (is_crowd && !could_be_readers && !may_include_holder)
         || (is_waiter && relation.is_in_other_object && !is_past_the_wait)
@@ -77,7 +81,13 @@ pub(super) fn weigh(
         && other
             .function(other.wanting_frame())
             .is_some_and(|it| waiters.owners.contains(&it.owner));
-    let basis = if is_only_at_another_lock { Basis::Name } else { support.basis };
+    let basis = if is_only_at_another_lock {
+        Basis::Name
+    } else if is_crowd && !could_be_readers {
+        support.basis.min(Basis::Position)
+    } else {
+        support.basis
+    };
     let blocker = Blocker { support: Support { basis, ..support }, ..blocker };
     let adjustments = [
         (is_held_up, weight::HELD_UP),

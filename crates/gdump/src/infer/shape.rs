@@ -96,7 +96,7 @@ fn may_have_lasted(group: GroupRef<'_>) -> bool {
 /// Whether different goroutines wait for each other.
 fn is_closed(chain: &Chain, inference: &Inference) -> bool {
     let is_ring = |&group: &GroupIndex| {
-        inference.graph.blocker(group).is_some_and(|it| it.support.signal == Signal::OppositeOrder)
+        inference.graph.blocker(group).is_some_and(|it| it.support.signal.is_ring())
     };
     chain.cycle().len() > 1 || chain.cycle().iter().any(is_ring)
 }

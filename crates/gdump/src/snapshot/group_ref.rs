@@ -6,6 +6,7 @@ use super::facts::Facts;
 use super::{Function, GroupIndex, Snapshot};
 use crate::catalog::{Entry, Role, Thing};
 use crate::group::{Group, Origin};
+use crate::tuning::sample;
 
 /// A group together with its facts and its dump. It reads as the [`Group`].
 #[derive(Debug, Clone, Copy)]
@@ -90,6 +91,16 @@ impl<'a> GroupRef<'a> {
     /// Whether it is a writer that waits for readers to leave, and not for another writer.
     pub fn awaits_readers(self) -> bool {
         self.has_function("sync.RWMutex.Lock") && !self.has_function("sync.Mutex.Lock")
+    }
+
+    /// Whether those that have waited at least so many minutes want more than one lock.
+    pub fn waits_for_several_locks(self, minutes: u32) -> bool {
+        let members = self.members().take(sample::FOR_ADDRESSES);
+        let mut locks = members
+            .filter(|it| it.wait_minutes().unwrap_or(0) >= minutes)
+            .filter_map(|it| it.waits_on());
+        self.class == WaitClass::Lock
+            && locks.next().is_some_and(|first| locks.any(|lock| lock != first))
     }
 
     pub fn has_role(self, role: Role) -> bool {

@@ -169,12 +169,7 @@ fn clinic() {
 
 #[test]
 fn exchange() {
-    // Three goroutines share one stack and several locks, which hides that two of them form a ring.
-    let missed = [
-        "transfers (one dump): the root is not named",
-        "transfers (series): the root is not named",
-    ];
-    assert_eq!(misses("exchange/dumps"), missed);
+    assert_eq!(misses("exchange/dumps"), [""; 0]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod layers;
 mod operators;
 mod order;
 mod profiles;
+mod rings;
 mod rules;
 mod scenes;
 mod shared_logs;

@@ -164,9 +164,19 @@ impl Search<'_> {
         // A goroutine that the type has started cannot receive while it waits for a lock.
         let is_locked_out = is_held_up
             && self.inference.activity(other).wait == Wait::Lock
+            && !self.is_next_in_line(other)
             && (self.was_started_by_the_type(other)
                 || (self.runs_for_the_type(other) && other.is_started_as_loop()));
         ((is_called_loop && !may_be_resting) || is_locked_out).then_some(Signal::ServesTheType)
+    }
+
+    /// Whether the group waits to enter the function that started the waiters. Their channel
+    /// belongs to the call before.
+    fn is_next_in_line(&self, other: GroupRef<'_>) -> bool {
+        let parent = self.inference.graph.main_parent(self.waiter.index);
+        let functions = self.waiter.starter().zip(other.function(other.wanting_frame()));
+        functions.is_some_and(|(starter, wanted)| starter.name.enclosing() == wanted.name.as_str())
+            && parent.is_some_and(|kin| kin.group != other.index)
     }
 
     /// The signs that a group merely has to do with the same code.

@@ -213,7 +213,7 @@ impl<'a> ChainRef<'a> {
             [name] if signal == Some(Signal::EntersAgain) => {
                 format!("{opening}: {name} waits for a call that it is itself a part of")
             }
-            [name] if signal != Some(Signal::OppositeOrder) && !self.is_proved_cycle() => {
+            [name] if !signal.is_some_and(Signal::is_ring) && !self.is_proved_cycle() => {
                 format!("{opening}: goroutines in {name} wait for each other")
             }
             [name] => {

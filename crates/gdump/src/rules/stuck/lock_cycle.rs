@@ -1,6 +1,5 @@
 //! Goroutines wait for each other, and at least one of them for a lock.
 
-use crate::evidence::Signal;
 use crate::finding::{FindingKind, Severity};
 use crate::rules::{BuiltIn, Candidate, ChainRef, Context, RuleInfo};
 
@@ -28,7 +27,7 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
 
 fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let links: Vec<_> = chain.cycle().iter().filter_map(|&group| chain.link(group)).collect();
-    let is_ring = links.first()?.holder?.support.signal == Signal::OppositeOrder;
+    let is_ring = links.first()?.holder?.support.signal.is_ring();
     if !links.iter().any(|link| link.object.kind.is_lock()) || (links.len() == 1 && !is_ring) {
         return None;
     }

@@ -1,7 +1,6 @@
 //! A goroutine takes a read lock twice, with a writer in between.
 
 use super::relock::is_certain;
-use crate::evidence::Signal;
 use crate::finding::{FindingKind, Severity};
 use crate::rules::phrases::{outer_caller, place};
 use crate::rules::{BuiltIn, Candidate, ChainRef, Context, RuleInfo};
@@ -36,7 +35,7 @@ fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let lock = chain.link(reader)?;
     if !lock.waiter.has_function("sync.RWMutex.RLock")
         || !chain.waiters(lock).iter().any(|waiter| waiter.awaits_readers())
-        || lock.holder?.support.signal == Signal::OppositeOrder
+        || lock.holder?.support.signal.is_ring()
     {
         return None;
     }

@@ -1,6 +1,5 @@
 //! A goroutine waits for a lock that it holds itself.
 
-use crate::evidence::Signal;
 use crate::finding::{FindingKind, Severity};
 use crate::rules::chains::Link;
 use crate::rules::phrases::{outer_caller, place};
@@ -34,7 +33,7 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
 fn judge(chain: ChainRef<'_>) -> Option<Candidate> {
     let &[waiter] = chain.cycle() else { return None };
     let lock = chain.link(waiter).filter(|link| link.object.kind.is_lock())?;
-    if lock.holder?.support.signal == Signal::OppositeOrder {
+    if lock.holder?.support.signal.is_ring() {
         return None;
     }
     let (waiter, label, caller) =
