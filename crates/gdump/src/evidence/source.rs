@@ -15,11 +15,8 @@ impl Witness for SourceCode {
     fn holds(&self, holder: GroupRef<'_>, waiters: &Waiters<'_>) -> Stance {
         let Some(wanted) = wanted_lock(waiters.main()) else { return Stance::Unknown };
         let by_stacks = Stacks.holds(holder, waiters);
-        if matches!(
-            by_stacks,
-            Stance::Holds(Support { signal: Signal::OppositeOrder | Signal::NestedLocks, .. }, _)
-                | Stance::CannotHold(_)
-        ) {
+        let is_ring = matches!(by_stacks, Stance::Holds(support, _) if support.signal.is_ring());
+        if is_ring || matches!(by_stacks, Stance::CannotHold(_)) {
             return by_stacks;
         }
         if taking(holder, waiters.main()).is_some() {

@@ -28,8 +28,11 @@ pub(super) fn weigh(
         Stance::Unknown | Stance::CannotHold(_) => return None,
     };
     let blocker = Blocker { members, support };
+    if support.signal == Signal::OppositeOrder {
+        return Some(Weighed::new(blocker, support.signal.weight()));
+    }
     let relation = waiters.relation(other);
-    if support.signal.is_ring() {
+    if support.signal == Signal::NestedLocks {
         let are_same_locks = relation.is_past_the_wait || waiters.wait_earlier_than(other);
         let added = if are_same_locks { weight::SAME_LOCKS } else { 0 };
         return Some(Weighed::new(blocker, support.signal.weight() + added));
