@@ -15,7 +15,7 @@ fn shell(scratch: &Scratch, line: &str) -> Run {
 }
 
 fn documented(phrase: &str) -> String {
-    text_of("../docs/inputs.md").lines().find(|line| line.contains(phrase)).unwrap().to_owned()
+    text_of("../docs/taking.md").lines().find(|line| line.contains(phrase)).unwrap().to_owned()
 }
 
 /// The recipe gives one dump, with as many goroutines as Delve counts.
