@@ -6,7 +6,7 @@ target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 export CARGO_TARGET_DIR=$target
 
 # The commit of the last release.
-release=7295131
+release=408acc5
 
 # A shallow clone may lack it.
 has_release() { git cat-file -e "$release^{commit}" 2>/dev/null; }

@@ -41,7 +41,7 @@ fn write_reports(all: &Contents, view: &View, style: &Style, out: &mut dyn Write
     let leaks = ANALYZER.leak_report(all.clone(), &all.dumps[..all.dumps.len() / 2], view);
     for report in [ANALYZER.report(all.clone(), view), leaks] {
         text::summary(&report, style, out)?;
-        text::check(&report, 0, style, out)?;
+        text::check(&report, style, out)?;
         text::stacks(&report, style, out)?;
         text::tree(&report, style, out)?;
         markdown::summary(&report, out)?;

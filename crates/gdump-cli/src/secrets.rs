@@ -1,7 +1,9 @@
-//! Keeps the passwords and tokens of mistyped URLs out of messages.
+//! Keeps the passwords and tokens of the command line out of messages.
 
 use std::ffi::OsStr;
 use std::path::Path;
+
+use gdump::secrets::mask;
 
 /// What stands for such an argument.
 const HIDDEN: &str = "(hidden)";
@@ -24,7 +26,7 @@ pub fn is_suspect(argument: &OsStr) -> bool {
     (has_user || has_bare_user || has_query) && !is_file(text.strip_prefix('@').unwrap_or(text))
 }
 
-/// A message about the command line, without the arguments that are suspect.
+/// A message about the command line, without the arguments that are suspect or any other secret.
 pub fn hide(message: &str) -> String {
     let mut message = message.to_owned();
     for argument in std::env::args_os().skip(1) {
@@ -37,5 +39,5 @@ pub fn hide(message: &str) -> String {
             message = message.replace(value, HIDDEN);
         }
     }
-    message
+    mask(&message).into_owned()
 }

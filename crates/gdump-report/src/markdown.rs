@@ -162,6 +162,9 @@ pub fn summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if dumps.len() > MAX_DUMPS {
         writeln!(out, "And {}.\n", counted((dumps.len() - MAX_DUMPS) as u64, "more dump"))?;
     }
+    for line in phrases::set_aside(report) {
+        writeln!(out, "{line}\n")?;
+    }
     footer(out, dumps.iter().map(|dump| dump.hidden).sum(), &report.warnings)
 }
 

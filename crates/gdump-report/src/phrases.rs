@@ -6,7 +6,7 @@ use gdump::code::Snippet;
 use gdump::compare::{DiffGroup, DiffReport, Trend};
 use gdump::display::{counted, duration, number, short_function};
 use gdump::fleet::{FleetFinding, FleetReport};
-use gdump::{Account, Controller, CrashKind, DumpReport, Finding, Format, Group, Severity};
+use gdump::{Account, Controller, CrashKind, DumpReport, Finding, Format, Group, Report, Severity};
 
 /// Whether a character would move the cursor, recolour or reorder text instead of being shown.
 pub(crate) fn is_unsafe(c: char) -> bool {
@@ -140,9 +140,24 @@ pub(crate) fn place(dump: &DumpReport) -> String {
     place
 }
 
-/// Whether a dump is worth a verdict. A repeat is not, nor is a logged stack that shows no fault.
+/// Whether a dump is worth a verdict. A logged stack that shows no fault is not.
 pub(crate) fn has_own_verdict(dump: &DumpReport) -> bool {
-    !dump.repeat && (!dump.aside || dump.findings.iter().any(|it| it.severity > Severity::Note))
+    let has_alarm = dump.findings.iter().any(|it| it.severity > Severity::Note);
+    dump.has_a_say() && (!dump.aside || has_alarm || dump.verdict.ignored > 0)
+}
+
+/// Sentences on what a report leaves out and no verdict counts.
+pub(crate) fn set_aside(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    if report.ignored_races > 0 {
+        let races = counted(report.ignored_races, "data race");
+        lines.push(format!("The configuration ignores {races}."));
+    }
+    if !report.accepted.is_empty() {
+        let findings = counted(report.accepted.len() as u64, "finding");
+        lines.push(format!("The baseline accepts {findings}."));
+    }
+    lines
 }
 
 /// The dump that most needs looking at: the one with the worst finding, and of equals the last.
@@ -150,7 +165,7 @@ pub(crate) fn worst(dumps: &[DumpReport]) -> Option<(usize, &DumpReport)> {
     dumps.iter().enumerate().max_by_key(|(_, dump)| {
         let severity = dump.findings.first().map(|finding| finding.severity);
         let alarm = severity.filter(|&it| it > Severity::Note);
-        (!dump.repeat, alarm, !dump.aside, dump.compared, severity)
+        (dump.has_a_say(), alarm, !dump.aside, dump.compared, severity, dump.verdict.ignored)
     })
 }
 

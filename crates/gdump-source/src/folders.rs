@@ -8,6 +8,8 @@ use walkdir::{DirEntry, WalkDir};
 
 /// How deep below a folder modules are looked for. Kubernetes has its own at this depth.
 const MAX_MODULE_DEPTH: usize = 4;
+/// Nobody writes a larger file by hand, and generated code does not wait.
+const MAX_FILE_BYTES: u64 = 2 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Folders {
@@ -39,6 +41,10 @@ impl Folders {
                 .and_then(|root| root.join("src").canonicalize().ok()),
             modules: OnceLock::new(),
         }
+    }
+
+    pub fn confine(&mut self) {
+        (self.module_cache, self.standard_library) = (None, None);
     }
 
     pub fn find(&self, frame: &Frame) -> Option<Found> {
@@ -108,14 +114,12 @@ impl Folders {
                 let walk =
                     WalkDir::new(checkout).max_depth(MAX_MODULE_DEPTH + 1).sort_by_file_name();
                 for entry in walk.into_iter().filter_entry(is_own).flatten() {
-                    if entry.file_name() == "go.mod"
-                        && entry.file_type().is_file()
-                        && let Some(module) = std::fs::read_to_string(entry.path())
-                            .ok()
-                            .as_deref()
-                            .and_then(module_name)
-                    {
-                        modules.push((module.to_owned(), entry.path().with_file_name(""), index));
+                    if entry.file_name() != "go.mod" {
+                        continue;
+                    }
+                    let folder = entry.path().with_file_name("");
+                    if let Some(module) = module_in(&folder) {
+                        modules.push((module, folder, index));
                     }
                 }
             }
@@ -141,10 +145,22 @@ impl Folders {
     }
 }
 
-/// The import path that a `go.mod` declares.
-pub fn module_name(go_mod: &str) -> Option<&str> {
+/// The import path that the `go.mod` in a folder declares.
+pub fn module_in(folder: &Path) -> Option<String> {
+    let go_mod = read_file(&folder.join("go.mod"))?;
     let line = go_mod.lines().find_map(|line| line.trim().strip_prefix("module"))?;
-    line.split_whitespace().next().map(|name| name.trim_matches('"'))
+    Some(line.split_whitespace().next()?.trim_matches('"').to_owned())
+}
+
+/// Whether a path names a regular file of a size that source has, and no link, pipe or device.
+fn is_readable(path: &Path) -> bool {
+    // The files of `/proc` claim to be empty, and some never end.
+    let sizes = 1..=MAX_FILE_BYTES;
+    path.symlink_metadata().is_ok_and(|file| file.is_file() && sizes.contains(&file.len()))
+}
+
+pub(crate) fn read_file(path: &Path) -> Option<String> {
+    is_readable(path).then(|| std::fs::read_to_string(path).ok())?
 }
 
 fn is_own(entry: &DirEntry) -> bool {
@@ -169,10 +185,10 @@ fn shown(root: &Path, path: &Path) -> Option<String> {
 
 /// The file, if it is a Go file under `root` even after its links are followed.
 fn within(root: &Path, path: &Path, is_in_checkout: bool) -> Option<Found> {
-    if path.components().any(|part| part == Component::ParentDir) || !path.is_file() {
+    if path.components().any(|part| part == Component::ParentDir) {
         return None;
     }
-    let path = path.canonicalize().ok()?;
+    let path = path.canonicalize().ok().filter(|path| is_readable(path))?;
     let shown = shown(root, &path).filter(|it| it.ends_with(".go"))?;
     let name = path.file_name()?.to_str()?.to_owned();
     let shown = shown.strip_suffix(&name)?.to_owned();

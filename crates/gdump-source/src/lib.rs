@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use gdump::code::{Place, Source, Statement};
 use gdump::{Frame, WaitClass};
 
-pub use crate::folders::module_name;
+pub use crate::folders::module_in;
 use crate::folders::{Folders, Found};
 use crate::package::{File, Package, Scope};
 
@@ -47,6 +47,13 @@ impl GoSource {
     /// `GOROOT`, where the environment names those. No other file is ever read.
     pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self { folders: Folders::new(folders.into_iter().map(Into::into)), state: Mutex::default() }
+    }
+
+    /// Reads nothing outside the checkouts, not even the module cache or `GOROOT`.
+    #[must_use]
+    pub fn confined(mut self) -> Self {
+        self.folders.confine();
+        self
     }
 
     /// The files of the checkouts that were not used, because they do not parse or do not fit a dump.

@@ -7,11 +7,9 @@ use std::sync::OnceLock;
 use gdump::code::{Body, Place};
 use tree_sitter::{Node, Parser, Tree};
 
-use crate::folders::Found;
+use crate::folders::{Found, read_file};
 use crate::syntax::{declaration, declared_name, first_line, last_line};
 
-/// Nobody writes a larger file by hand, and generated code does not wait.
-const MAX_FILE_BYTES: u64 = 2 << 20;
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 1;
 const MAX_LINE_CHARS: usize = 200;
@@ -41,11 +39,7 @@ pub(crate) struct Scope<'a> {
 
 impl File {
     pub fn read(path: &Path, shown: String) -> Option<Self> {
-        let metadata = path.symlink_metadata().ok()?;
-        if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
-            return None;
-        }
-        Some(Self { path: shown, text: std::fs::read_to_string(path).ok()?, tree: OnceLock::new() })
+        Some(Self { path: shown, text: read_file(path)?, tree: OnceLock::new() })
     }
 
     pub fn name(&self) -> &str {

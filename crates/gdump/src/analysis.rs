@@ -13,7 +13,7 @@ use crate::infer::{self, Inference};
 use crate::rules::Context;
 use crate::snapshot::{GroupRef, Snapshot};
 use crate::triage;
-use crate::verdict::Verdict;
+use crate::verdict::{Ignored, Verdict};
 
 /// A dump with its groups, its graph and its findings.
 #[derive(Debug)]
@@ -23,6 +23,9 @@ pub struct Analysis {
     pub(crate) findings: Vec<Finding>,
     /// The findings of the rules that are not built in, which a series carries over.
     pub(crate) custom_findings: Vec<Finding>,
+    /// The findings of the built-in rules that the configuration ignores, and those of the others.
+    pub(crate) ignored: Vec<Finding>,
+    pub(crate) custom_ignored: Vec<Finding>,
     /// The verdict, if it is that of a series or of a leak gate.
     pub(crate) verdict: Option<Verdict>,
     accounts: Accounts,
@@ -59,6 +62,8 @@ impl Analysis {
             snapshot,
             findings: Vec::new(),
             custom_findings: Vec::new(),
+            ignored: Vec::new(),
+            custom_ignored: Vec::new(),
             verdict: None,
             accounts: Accounts::default(),
             suspects: Vec::new(),
@@ -73,9 +78,18 @@ impl Analysis {
             group.account = account;
         }
         (self.accounts, self.suspects) = (outcome.ledger.totals, outcome.ledger.suspects);
-        self.findings = outcome.findings;
+        (self.findings, self.ignored) = (outcome.findings, outcome.ignored);
         self.findings.extend_from_slice(&self.custom_findings);
         triage::rank(&mut self.findings);
+    }
+
+    pub(crate) fn all_ignored(&self) -> impl Iterator<Item = &Finding> {
+        self.ignored.iter().chain(&self.custom_ignored)
+    }
+
+    /// The verdict that its findings give, with these limits.
+    pub(crate) fn verdict_with(&self, limits: Vec<String>, all_clear: &str) -> Verdict {
+        Verdict::new(&self.findings, Ignored::of(self.all_ignored()), limits, all_clear)
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
@@ -144,8 +158,7 @@ impl Analysis {
 
     /// Whether anything is wrong, and what the dump could not show.
     pub fn verdict(&self) -> Verdict {
-        let of_one_dump =
-            || Verdict::new(&self.findings, self.snapshot.limits(), Verdict::ALL_CLEAR);
+        let of_one_dump = || self.verdict_with(self.snapshot.limits(), Verdict::ALL_CLEAR);
         self.verdict.clone().unwrap_or_else(of_one_dump)
     }
 

@@ -108,7 +108,9 @@ impl Analyzer {
                 if let Some(info) = rule.info().filter(|_| finding.advice.is_empty()) {
                     info.fix.clone_into(&mut finding.advice);
                 }
-                if !triage::is_ignored_in(&analysis.snapshot, &finding) {
+                if triage::is_ignored_in(&analysis.snapshot, &finding) {
+                    analysis.custom_ignored.push(finding);
+                } else {
                     analysis.custom_findings.push(finding.clone());
                     analysis.findings.push(finding);
                 }

@@ -35,6 +35,17 @@ impl Config {
     pub fn source_folders(&self) -> &[PathBuf] {
         &self.source_folders
     }
+
+    /// Drops its own `[[log]]` entries, and says whether it had any. They choose lines of the
+    /// input to quote, which a file that the user has not vouched for must not do.
+    pub fn drop_log_entries(&mut self) -> bool {
+        let built_in = BUILT_IN.log_patterns.len();
+        let has_own = self.catalog.log_patterns.len() > built_in;
+        if has_own {
+            Arc::make_mut(&mut self.catalog).log_patterns.truncate(built_in);
+        }
+        has_own
+    }
 }
 
 /// Why a configuration was rejected.

@@ -3,6 +3,7 @@
 use gdump_parse::Frame;
 
 use crate::names::{is_major_version, split_package};
+use crate::secrets::mask_label;
 
 /// A function without its import path: `cache.(*Reflector).watch`.
 pub fn short_function(function: &str) -> String {
@@ -22,6 +23,11 @@ pub fn short_frame(frame: &Frame) -> String {
         (Some(file), Some(line)) => format!("{function} ({file}:{line})"),
         _ => function,
     }
+}
+
+/// A pprof label as `key=value`, with any secret in it masked.
+pub(crate) fn label_text(key: &str, value: &str) -> String {
+    format!("{key}={}", mask_label(key, value))
 }
 
 /// Minutes as `12m`, `4h33m` or `3d2h`.

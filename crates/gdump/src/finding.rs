@@ -19,9 +19,12 @@ pub struct Finding {
     pub rule: String,
     /// A hash of the rule and the functions concerned, which survives a rebuild.
     pub fingerprint: String,
-    /// A finer hash, which also holds the program's code that is to blame. Baselines match on it.
+    /// A finer hash, which also holds the program's code that is to blame.
     #[serde(default)]
     pub identity: String,
+    /// A hash of the rule and the code concerned, which is the same however closures were inlined.
+    #[serde(default)]
+    pub signature: String,
     /// What kind of trouble it is.
     pub kind: FindingKind,
     /// How sure the dump makes it.
@@ -171,6 +174,7 @@ impl Finding {
             rule: rule.into(),
             fingerprint: String::new(),
             identity: String::new(),
+            signature: String::new(),
             kind,
             severity,
             title: title.into(),
@@ -251,6 +255,16 @@ impl Finding {
         for step in &mut self.chain {
             step.group = step.group.as_ref().and_then(&rename);
         }
+    }
+
+    /// The id of the group that it is named after.
+    pub(crate) fn first_group(&self) -> Option<&String> {
+        self.root_groups.first().or(self.groups.first())
+    }
+
+    /// Whether it keeps a process from being called healthy.
+    pub(crate) fn is_of_weight(&self) -> bool {
+        self.is_alarm() || self.unsettled
     }
 
     pub(crate) fn is_alarm(&self) -> bool {

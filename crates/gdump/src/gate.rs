@@ -9,7 +9,6 @@ use crate::catalog::Role;
 use crate::compare;
 use crate::snapshot::{Coverage, GroupRef, Likeness, Members, Snapshot};
 use crate::triage;
-use crate::verdict::Verdict;
 
 /// Finds the goroutines that are left over in a dump taken after a test suite.
 ///
@@ -46,8 +45,7 @@ impl Analyzer {
             Coverage::Excerpt => Some("This is an excerpt, so more goroutines may be left over."),
         };
         let limits = limit.into_iter().map(str::to_owned).collect();
-        analysis.verdict =
-            Some(Verdict::new(&analysis.findings, limits, "No goroutine is left over."));
+        analysis.verdict = Some(analysis.verdict_with(limits, "No goroutine is left over."));
         analysis
     }
 }

@@ -68,6 +68,7 @@ mod infer;
 mod names;
 mod report;
 mod rules;
+pub mod secrets;
 mod snapshot;
 #[cfg(feature = "unstable-stages")]
 #[doc(hidden)]

@@ -211,6 +211,20 @@ fn is_closure_part(part: &str) -> bool {
             && matches!(stem, "" | "func" | "gowrap" | "deferwrap" | "range"))
 }
 
+/// A short function name as every Go version spells it. Go 1.21 to 1.26 name a closure after the
+/// package and the functions that its author was inlined into, so a closure keeps only its author.
+pub(crate) fn without_inlining(function: &str) -> String {
+    let parts: Vec<&str> = function.split(['.', '·', '-']).filter(|it| !it.is_empty()).collect();
+    let author = parts.iter().rposition(|part| !is_closure_part(part));
+    match author.filter(|author| author + 1 < parts.len()) {
+        Some(author) => {
+            let receiver = parts[..author].last().filter(|part| part.starts_with("(*"));
+            format!("{}{}.func", receiver.unwrap_or(&""), parts[author])
+        }
+        None => function.to_owned(),
+    }
+}
+
 /// Whether `text` matches a pattern in which `*` stands for any run of characters.
 pub(crate) fn glob(pattern: &str, text: &str) -> bool {
     let Some((first, later)) = pattern.split_once('*') else { return pattern == text };
@@ -248,6 +262,19 @@ mod tests {
             let name = Name::new(function);
             assert_eq!((name.as_str(), name.owner()), (normal, owner));
         }
+    }
+
+    #[test]
+    fn a_closure_is_known_by_its_author_wherever_that_was_inlined() {
+        for (inlined, plain) in [
+            ("main.main.(*store).sender.func2", "main.(*store).sender.func1"),
+            ("api.(*Server).Start.func1.Every.func3.1", "timers.Every.func1.1"),
+            ("main.run.Queue.Drain.gowrap2", "main.Queue.Drain.gowrap1"),
+        ] {
+            assert_eq!(without_inlining(inlined), without_inlining(plain));
+        }
+        assert_ne!(without_inlining("a.(*A).Run.func1"), without_inlining("a.(*B).Run.func1"));
+        assert_ne!(without_inlining("a.Run"), without_inlining("b.Run"));
     }
 
     #[test]

@@ -9,10 +9,12 @@ use crate::analysis::Analysis;
 use crate::analyzer::Analyzer;
 use crate::baseline::Baseline;
 use crate::compare;
-use crate::finding::Finding;
+use crate::display::number;
+use crate::finding::{Finding, FindingKind};
 use crate::group::{Controller, Group, ThingCount};
+use crate::secrets::mask;
 use crate::snapshot::Snapshot;
-use crate::verdict::{SCHEMA_VERSION, Verdict};
+use crate::verdict::{Health, Ignored, SCHEMA_VERSION, Verdict};
 use crate::view::{TreeNode, View};
 
 /// The lower edges of the histogram of waits, in minutes.
@@ -38,6 +40,9 @@ pub struct Report {
     /// The findings that a baseline has accepted. They let this report serve as a baseline too.
     #[serde(default)]
     pub accepted: Vec<Finding>,
+    /// How many of the races the configuration ignores. Each verdict counts its own ignored findings.
+    #[serde(default)]
+    pub ignored_races: u64,
 }
 
 /// The ways to compare dumps.
@@ -86,6 +91,9 @@ pub struct DumpReport {
     /// Whether it is the latest of several dumps of one process, and was judged with the others.
     #[serde(default)]
     pub compared: bool,
+    /// Whether it is an earlier one of those dumps, so that the verdict of the latest replaces its own.
+    #[serde(default)]
+    pub superseded: bool,
     /// The package whose tests the process runs, if it is a test binary.
     #[serde(default)]
     pub test_package: Option<String>,
@@ -134,31 +142,53 @@ pub struct WaitBucket {
 }
 
 impl Report {
-    /// Every finding: those of the races, then those of each dump that is not a repeat.
+    /// Every finding that stands: those of the races, then those of each dump that
+    /// [has a say](DumpReport::has_a_say).
     pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings
-            .iter()
-            .chain(self.dumps.iter().filter(|dump| !dump.repeat).flat_map(|dump| &dump.findings))
+        let dumps = self.dumps.iter().filter(|dump| dump.has_a_say());
+        self.findings.iter().chain(dumps.flat_map(|dump| &dump.findings))
     }
 
     /// Moves the findings that a baseline accepts to `accepted`, and gives each verdict anew.
     pub fn apply_baseline(&mut self, baseline: &Baseline) {
-        let accepted: Vec<Finding> =
-            self.all_findings().filter(|finding| baseline.accepts(finding)).cloned().collect();
-        self.retain_findings(|finding| !baseline.accepts(finding));
-        self.accepted.extend(accepted);
-    }
-
-    /// Drops the findings that fail a test, and gives each verdict anew.
-    pub fn retain_findings(&mut self, keep: impl Fn(&Finding) -> bool) {
-        self.findings.retain(&keep);
+        self.accepted.extend(take_accepted(&mut self.findings, baseline));
         for dump in &mut self.dumps {
-            if !dump.findings.iter().all(&keep) {
-                dump.findings.retain(&keep);
-                let limits = std::mem::take(&mut dump.verdict.limits);
-                dump.verdict = Verdict::new(&dump.findings, limits, "No new findings.");
+            let accepted = take_accepted(&mut dump.findings, baseline);
+            if accepted.is_empty() {
+                continue;
+            }
+            let Verdict { health, limits, ignored: count, .. } = dump.verdict.clone();
+            let ignored = Ignored { count, is_of_weight: count > 0 && health != Health::Healthy };
+            dump.verdict = Verdict::new(&dump.findings, ignored, limits, "");
+            if !dump.findings.iter().any(Finding::is_of_weight) {
+                dump.verdict.headline =
+                    Verdict::headline("No new findings.", &dump.findings, count);
+            }
+            if dump.has_a_say() {
+                self.accepted.extend(accepted);
             }
         }
+    }
+}
+
+/// Takes out the findings that a baseline accepts, and tells those that have only outgrown it so.
+fn take_accepted(findings: &mut Vec<Finding>, baseline: &Baseline) -> Vec<Finding> {
+    let accepted = findings.extract_if(.., |finding| baseline.accepts(finding)).collect();
+    for finding in findings {
+        if let Some(known) = baseline.known_count(finding) {
+            let (known, now) = (number(known), number(finding.count));
+            finding
+                .evidence
+                .push(format!("it has grown since the baseline, from {known} to {now}"));
+        }
+    }
+    accepted
+}
+
+impl DumpReport {
+    /// Whether its findings stand: it is no repeat, and no later dump of its process speaks for it.
+    pub fn has_a_say(&self) -> bool {
+        !self.repeat && !self.superseded
     }
 }
 
@@ -201,8 +231,13 @@ impl Analyzer {
         };
         report.comparison = (pairs > 0).then_some(fitting);
         if fitting == Comparison::Diff
-            && let Some((at, latest)) = compare::judge_latest(series)
+            && let Some((latest, run)) = compare::judge_latest(series)
+            && let Some((&at, earlier)) = run.split_last()
         {
+            for &at in earlier {
+                let dump = &mut report.dumps[places[at]];
+                dump.superseded = dump.findings.iter().all(|it| it.kind != FindingKind::Crash);
+            }
             let is_compared = latest.verdict.is_some();
             report.dumps[places[at]] =
                 DumpReport { compared: is_compared, ..latest.into_report(view) };
@@ -235,10 +270,12 @@ impl Analyzer {
     }
 
     fn report_of_races(&self, races: Vec<Race>, warnings: Vec<Warning>) -> Report {
+        let findings = self.race_findings(&races);
         Report {
             schema_version: SCHEMA_VERSION,
             dumps: Vec::new(),
-            findings: self.race_findings(&races),
+            ignored_races: (races.len() - findings.len()) as u64,
+            findings,
             races,
             warnings,
             comparison: None,
@@ -293,11 +330,12 @@ impl Analysis {
             time: dump.time().cloned(),
             format: dump.format(),
             producer: dump.producer(),
-            crash: dump.crash().cloned(),
+            crash: dump.crash().map(masked),
             cut: dump.is_cut(),
             repeat: dump.is_repeat(),
             aside: false,
             compared: false,
+            superseded: false,
             test_package: snapshot.test_package().map(str::to_owned),
             goroutines: snapshot.total,
             hidden: 0,
@@ -315,4 +353,12 @@ impl Analysis {
             tree: if view.tree { self.tree(&view.filter) } else { Vec::new() },
         }
     }
+}
+
+fn masked(crash: &Crash) -> Crash {
+    let mut crash = crash.clone();
+    for line in crash.details.iter_mut().chain([&mut crash.message]) {
+        *line = mask(line).into_owned();
+    }
+    crash
 }

@@ -19,6 +19,9 @@ pub struct Verdict {
     pub headline: String,
     /// What the input could not show, and how to take a better one.
     pub limits: Vec<String>,
+    /// How many findings the configuration ignores.
+    #[serde(default)]
+    pub ignored: u64,
 }
 
 /// The answers that a [`Verdict`] gives.
@@ -31,7 +34,8 @@ pub enum Health {
     Faulty,
     /// A finding is a warning.
     Suspect,
-    /// No fault was found, but something of weight is unexplained, or the input could not show much.
+    /// No fault is reported, but something of weight is unexplained or ignored, or the input could
+    /// not show much.
     Unknown,
     /// There is no warning, error or suspect of weight, in an input that could have shown one.
     Healthy,
@@ -44,7 +48,12 @@ impl Verdict {
     pub(crate) const ALL_CLEAR: &str = "No sign of a hang or a growing leak.";
 
     /// `findings` are ranked. `all_clear` is the headline when there is no alarm and no limit.
-    pub(crate) fn new(findings: &[Finding], limits: Vec<String>, all_clear: &str) -> Self {
+    pub(crate) fn new(
+        findings: &[Finding],
+        ignored: Ignored,
+        limits: Vec<String>,
+        all_clear: &str,
+    ) -> Self {
         let (health, answer) = match findings.first() {
             Some(first) if first.severity == Severity::Error => (Health::Faulty, answer_to(first)),
             Some(first) if first.is_alarm() => (Health::Suspect, answer_to(first)),
@@ -56,19 +65,49 @@ impl Verdict {
                     _ => "Some work may be stuck.",
                 },
             ),
+            _ if ignored.is_of_weight => (Health::Unknown, "No fault found but what is ignored."),
             _ if limits.is_empty() => (Health::Healthy, all_clear),
             _ => (Health::Unknown, "No fault found, but this input cannot rule one out."),
         };
-        let tally = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(
-            |severity| {
-                let count = findings.iter().filter(|finding| finding.severity == severity).count();
-                (count > 0).then(|| counted(count as u64, &severity.to_string()))
-            },
-        );
-        let tally = tally.collect::<Vec<_>>().join(", ");
-        let headline =
-            if tally.is_empty() { answer.to_owned() } else { format!("{answer} {tally}.") };
-        Self { health, headline, limits }
+        let headline = Self::headline(answer, findings, ignored.count);
+        Self { health, headline, limits, ignored: ignored.count }
+    }
+
+    /// An answer, followed by how many findings there are.
+    pub(crate) fn headline(answer: &str, findings: &[Finding], ignored: u64) -> String {
+        let mut tally = Vec::new();
+        for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+            let count = findings.iter().filter(|finding| finding.severity == severity).count();
+            if count > 0 {
+                tally.push(counted(count as u64, &severity.to_string()));
+            }
+        }
+        let mut headline = answer.to_owned();
+        if !tally.is_empty() {
+            headline += &format!(" {}.", tally.join(", "));
+        }
+        if ignored > 0 {
+            headline += &format!(" The configuration ignores {}.", counted(ignored, "finding"));
+        }
+        headline
+    }
+}
+
+/// What a verdict must know of the findings that the configuration ignores.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Ignored {
+    pub count: u64,
+    pub is_of_weight: bool,
+}
+
+impl Ignored {
+    pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Self {
+        let mut ignored = Self::default();
+        for finding in findings {
+            ignored.count += 1;
+            ignored.is_of_weight |= finding.is_of_weight();
+        }
+        ignored
     }
 }
 

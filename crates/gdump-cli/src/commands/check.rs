@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use gdump::{Analyzer, Baseline, Contents, Report, Severity, View};
+use gdump::{Analyzer, Baseline, Contents, Report, View};
 use gdump_report::{html, json, markdown, text};
-use serde::Deserialize;
 
 use super::{analyzer, outcome_of_report, read_text, view};
 use crate::Outcome;
@@ -13,47 +12,10 @@ use crate::args::{Check, ReportFormat, VerdictArgs};
 use crate::failure::Failure;
 use crate::input::Inputs;
 
-/// As little of a report as a baseline needs, so that one of any command or release will do.
-#[derive(Deserialize)]
-struct EarlierReport {
-    schema_version: u32,
-    #[serde(default)]
-    dumps: Vec<Findings>,
-    #[serde(default)]
-    accepted: Vec<Known>,
-    #[serde(flatten)]
-    own: Findings,
-}
-
-#[derive(Deserialize)]
-struct Findings {
-    #[serde(default)]
-    findings: Vec<Known>,
-}
-
-#[derive(Deserialize)]
-struct Known {
-    fingerprint: String,
-    #[serde(default)]
-    identity: String,
-    severity: Severity,
-    #[serde(default)]
-    groups: Vec<String>,
-}
-
 fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
-    let report: EarlierReport = serde_json::from_str(&read_text(path)?).map_err(|error| {
-        Failure::about(path.display(), format!("not a JSON report of gdump: {error}"))
-    })?;
-    if report.schema_version > gdump::SCHEMA_VERSION {
-        return Err(Failure::about(path.display(), "this report is from a newer gdump"));
-    }
-    let known = report.dumps.into_iter().chain([report.own]).flat_map(|list| list.findings);
-    let mut baseline = Baseline::default();
-    for finding in known.chain(report.accepted) {
-        baseline.insert(&finding.fingerprint, &finding.identity, finding.severity, &finding.groups);
-    }
-    Ok(baseline)
+    serde_json::from_str(&read_text(path)?).map_err(|error| {
+        Failure::about(path.display(), format!("not a JSON report that this gdump reads: {error}"))
+    })
 }
 
 pub fn run(args: &Check) -> Result<Outcome, Failure> {
@@ -75,7 +37,6 @@ pub fn list_findings(
 
     analyzer.hint_at_source(&report);
     report.apply_baseline(&baseline);
-    let accepted = report.accepted.len();
     for dump in &mut report.dumps {
         let concerned: HashSet<&String> = dump
             .findings
@@ -85,7 +46,7 @@ pub fn list_findings(
         dump.groups.retain(|group| concerned.contains(&group.id));
     }
     output.write(|out| match output.report_format(*format) {
-        ReportFormat::Text => text::check(&report, accepted, &output.style(), out),
+        ReportFormat::Text => text::check(&report, &output.style(), out),
         ReportFormat::Json => json::write(&report, out),
         ReportFormat::Markdown => markdown::summary(&report, out),
         ReportFormat::Html => html::summary(&report, out),

@@ -20,7 +20,7 @@ mod watch;
 use std::path::Path;
 
 use gdump::display::counted;
-use gdump::{Contents, Finding, Health, Report, Severity, Verdict, View, Warning};
+use gdump::{Contents, Finding, Report, Severity, Verdict, View, Warning};
 
 use self::setup::analyzer;
 use crate::Outcome;
@@ -75,9 +75,14 @@ fn judged<'a>(
     verdicts: impl IntoIterator<Item = &'a Verdict>,
 ) -> Outcome {
     let Some(level) = fail_on else { return Outcome::Done };
-    let is_severe = findings.into_iter().any(|finding| finding.severity >= Severity::from(level));
-    let is_unknown = verdicts.into_iter().any(|verdict| verdict.health == Health::Unknown);
-    if is_severe || (level == Level::Unknown && is_unknown) {
+    // A verdict is also unknown if an alarm is ignored, but an ignore must not fail a gate.
+    let is_open = |verdict: &Verdict| !verdict.limits.is_empty();
+    let meets = |finding: &Finding| {
+        finding.severity >= Severity::from(level) || (level == Level::Unknown && finding.unsettled)
+    };
+    if findings.into_iter().any(meets)
+        || (level == Level::Unknown && verdicts.into_iter().any(is_open))
+    {
         Outcome::Found
     } else {
         Outcome::Done
@@ -85,12 +90,7 @@ fn judged<'a>(
 }
 
 fn outcome_of_report(args: &ReadArgs, fail_on: Option<Level>, report: &Report) -> Outcome {
-    // The latest dump of a series speaks for the earlier ones.
-    let has_series = report.dumps.iter().any(|dump| dump.compared);
-    let dumps = report
-        .dumps
-        .iter()
-        .filter(|dump| dump.compared == has_series && !dump.repeat && !dump.aside);
+    let dumps = report.dumps.iter().filter(|dump| dump.has_a_say() && !dump.aside);
     let found = judged(fail_on, report.all_findings(), dumps.map(|dump| &dump.verdict));
     outcome(args, &report.warnings).max(found)
 }

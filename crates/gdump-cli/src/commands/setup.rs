@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use gdump::display::counted;
 use gdump::{Analyzer, Config, Report};
-use gdump_source::{GoSource, module_name};
+use gdump_source::{GoSource, module_in};
 
 use super::read_text;
 use crate::args::ReadArgs;
 use crate::failure::{Failure, say};
 
 const DEFAULT_CONFIG: &str = "gdump.toml";
+const MAX_FOUND_CONFIG_BYTES: u64 = 1 << 20;
 const MAX_MISFITS_NAMED: usize = 3;
 
 /// An analyzer that, when its work is done, warns of source that it could not use.
@@ -27,28 +28,67 @@ pub fn config_path(args: &ReadArgs) -> Option<&Path> {
 }
 
 pub fn analyzer(args: &ReadArgs) -> Result<Setup, Failure> {
-    let mut analyzer = Analyzer::new();
-    let mut folders: Vec<PathBuf> = args.source.clone();
-    if let Some(path) = config_path(args) {
-        let config: Config =
-            read_text(path)?.parse().map_err(|error| Failure::about(path.display(), error))?;
-        if args.config.is_none() {
-            // It can silence findings, so nobody should be left unaware of it.
-            say(&format!("using ./{DEFAULT_CONFIG}"));
-        }
-        folders.extend(
-            config.source_folders().iter().map(|folder| path.with_file_name("").join(folder)),
-        );
-        analyzer = analyzer.config(config);
-    }
+    let (config, more_folders) = match config_path(args) {
+        Some(path) if args.config.is_some() => named_config(path)?,
+        Some(path) => found_config(path)?,
+        None => (Config::default(), Vec::new()),
+    };
+    let mut analyzer = Analyzer::new().config(config);
+    let folders = [&args.source[..], &more_folders].concat();
     if let Some(missing) = folders.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::about(missing.display(), "there is no such folder of source"));
     }
-    let source = (!folders.is_empty()).then(|| Arc::new(GoSource::new(folders)));
-    if let Some(source) = &source {
-        analyzer = analyzer.source(source.clone());
+    if folders.is_empty() {
+        return Ok(Setup { analyzer, source: None });
     }
-    Ok(Setup { analyzer, source })
+    let mut source = GoSource::new(folders);
+    if args.source.is_empty() && args.config.is_none() {
+        source = source.confined();
+    }
+    let source = Arc::new(source);
+    analyzer = analyzer.source(source.clone());
+    Ok(Setup { analyzer, source: Some(source) })
+}
+
+/// A configuration, and its folders of source.
+fn named_config(path: &Path) -> Result<(Config, Vec<PathBuf>), Failure> {
+    let config: Config =
+        read_text(path)?.parse().map_err(|error| Failure::about(path.display(), error))?;
+    let folders =
+        config.source_folders().iter().map(|it| path.with_file_name("").join(it)).collect();
+    Ok((config, folders))
+}
+
+/// The same for a file that may have come with a stranger's bundle or checkout. It must not bring
+/// other files, or more of the log, into a report that is then shared.
+fn found_config(path: &Path) -> Result<(Config, Vec<PathBuf>), Failure> {
+    let advice = format!("--config {DEFAULT_CONFIG} allows it");
+    if !is_in_this_folder(path) {
+        say(&format!("warning: not using ./{DEFAULT_CONFIG}, a link out of this folder; {advice}"));
+        return Ok((Config::default(), Vec::new()));
+    }
+    if path.metadata().is_ok_and(|file| file.len() > MAX_FOUND_CONFIG_BYTES) {
+        return Err(Failure::about(DEFAULT_CONFIG, format!("it is over 1 MiB; {advice}")));
+    }
+    let (mut config, mut folders) = named_config(path)?;
+    // It can silence findings, so nobody should be left unaware of it.
+    say(&format!("using ./{DEFAULT_CONFIG}"));
+    if config.drop_log_entries() {
+        say(&format!("warning: not quoting the lines that its [[log]] asks for; {advice}"));
+    }
+    for folder in folders.extract_if(.., |folder| folder.exists() && !is_in_this_folder(folder)) {
+        let folder = folder.display();
+        say(&format!("warning: not reading its source {folder}, outside this folder; {advice}"));
+    }
+    Ok((config, folders))
+}
+
+/// Whether a path stays in the current folder after its links are followed.
+fn is_in_this_folder(path: &Path) -> bool {
+    match (path.canonicalize(), Path::new(".").canonicalize()) {
+        (Ok(path), Ok(here)) => path.starts_with(here),
+        _ => false,
+    }
 }
 
 impl Setup {
@@ -74,13 +114,13 @@ impl Setup {
 
     /// Points to `--source` if the current folder is the module of a dump.
     pub fn hint_at_source(&self, report: &Report) {
-        let Some(go_mod) = std::fs::read_to_string("go.mod").ok().filter(|_| self.source.is_none())
-        else {
+        if self.source.is_some() {
             return;
+        }
+        let Some(module) = module_in(Path::new(".")) else { return };
+        let is_in_module = |name: &str| {
+            name.strip_prefix(&module).is_some_and(|rest| rest.starts_with(['/', '.']))
         };
-        let Some(module) = module_name(&go_mod) else { return };
-        let is_in_module =
-            |name: &str| name.strip_prefix(module).is_some_and(|rest| rest.starts_with(['/', '.']));
         let mut frames =
             report.dumps.iter().flat_map(|dump| &dump.groups).flat_map(|group| group.frames.iter());
         if frames

@@ -76,19 +76,15 @@ impl Source {
 
     /// What a folder holds, if it is a file or a link that should have led to one.
     fn found(entry: DirEntry) -> Option<Self> {
-        let mut is_file = entry.file_type().is_file();
-        if entry.path_is_symlink() {
-            match entry.path().metadata() {
-                Ok(target) => is_file = target.is_file(),
-                Err(error) => {
-                    return Some(Self::Unusable {
-                        name: entry.path().display().to_string(),
-                        cause: format!("the link cannot be followed: {}", plain(&error)),
-                    });
-                }
-            }
+        match entry.path().metadata() {
+            // The files of `/proc` claim to be empty, and some never end.
+            Ok(file) if !file.is_file() || file.len() == 0 => None,
+            Err(error) if entry.path_is_symlink() => Some(Self::Unusable {
+                name: entry.path().display().to_string(),
+                cause: format!("the link cannot be followed: {}", plain(&error)),
+            }),
+            _ => Some(Self::File { path: entry.into_path(), is_named: false }),
         }
-        is_file.then(|| Self::File { path: entry.into_path(), is_named: false })
     }
 
     /// The path of a file, or `Some(None)` for standard input.

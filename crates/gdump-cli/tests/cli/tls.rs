@@ -57,12 +57,46 @@ fn cacert_and_insecure_accept_a_self_signed_certificate() {
     gdump(&["summarize", &address, "-k"]).exits(0).prints("--insecure");
 }
 
+/// What `openssl req -x509 -subj /CN=NAME` makes: an authority with no alternative name.
+fn authority(name: &str, change: fn(&mut rcgen::CertificateParams)) -> Pair {
+    let mut params = rcgen::CertificateParams::default();
+    params.distinguished_name.push(rcgen::DnType::CommonName, name);
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    change(&mut params);
+    let signing_key = rcgen::KeyPair::generate().unwrap();
+    Pair { cert: params.self_signed(&signing_key).unwrap(), signing_key }
+}
+
 #[test]
-fn a_certificate_for_another_name_points_to_insecure() {
-    let (own, scratch) = (self_signed("other.test"), Scratch::new());
-    let (address, authority) = (serve(&own, None), scratch.write("ca.pem", own.cert.pem()));
-    gdump(&["summarize", &address, "--cacert", &authority]).refuses("--insecure skips the check");
-    gdump(&["watch", &address, "--cacert", &authority]).refuses("--insecure skips the check");
+fn cacert_accepts_an_authority_that_serves_under_its_common_name() {
+    let (own, scratch) = (authority("127.0.0.1", |_| {}), Scratch::new());
+    let (address, named) = (serve(&own, None), scratch.write("ca.pem", own.cert.pem()));
+    gdump(&["summarize", &address, "--cacert", &named]).exits(0).prints("212 goroutines");
+    let lookalike = scratch.write("other.pem", authority("127.0.0.1", |_| {}).cert.pem());
+    gdump(&["summarize", &address, "--cacert", &lookalike]).refuses("name that very certificate");
+}
+
+#[test]
+fn a_named_certificate_that_does_not_fit_is_refused_for_its_true_cause() {
+    let expire = |params: &mut rcgen::CertificateParams| {
+        params.not_after = rcgen::date_time_ymd(2001, 1, 1);
+    };
+    let rename = |params: &mut rcgen::CertificateParams| {
+        params.subject_alt_names = vec![rcgen::SanType::DnsName("other.test".try_into().unwrap())];
+    };
+    for (own, cause) in [
+        (self_signed("other.test"), "other.test"),
+        (authority("127.0.0.1", rename), "other.test"),
+        (authority("other.test", |_| {}), "no subjectAltName for 127.0.0.1"),
+        (authority("127.0.0.1", expire), "has expired"),
+    ] {
+        let scratch = Scratch::new();
+        let (address, named) = (serve(&own, None), scratch.write("ca.pem", own.cert.pem()));
+        for name in ["summarize", "watch"] {
+            let run = gdump(&[name, &address, "--cacert", &named]).exits(2).says(cause);
+            assert!(!run.err.contains("--insecure"), "{}", run.err);
+        }
+    }
 }
 
 #[test]
@@ -88,4 +122,37 @@ fn a_client_certificate_is_asked_for_and_presented() {
     let certificate = scratch.write("cert.pem", client.cert.pem());
     let key = scratch.write("key.pem", client.signing_key.serialize_pem());
     gdump(&["summarize", &address, "-k", "--cert", &certificate, "--key", &key]).exits(0);
+    let other = scratch.write("other.pem", self_signed("me").signing_key.serialize_pem());
+    gdump(&["summarize", &address, "-k", "--cert", &certificate, "--key", &other])
+        .refuses("it is not for the key in");
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn what_openssl_makes_by_default_works_as_in_curl() {
+    let scratch = Scratch::new();
+    let openssl = |line: &str| {
+        let mut command = std::process::Command::new("openssl");
+        command.args(line.split(' ')).current_dir(scratch.root());
+        command
+    };
+    for line in [
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout ca.key -out ca.pem",
+        "req -newkey rsa:2048 -nodes -subj /CN=me -keyout me.key -out me.csr",
+        "x509 -req -in me.csr -CA ca.pem -CAkey ca.key -set_serial 2 -out me.pem",
+    ] {
+        assert!(openssl(line).output().unwrap().status.success(), "{line}");
+    }
+    scratch.write("dump.txt", text_of(CONVOY));
+    let line =
+        "s_server -accept 127.0.0.1:0 -cert ca.pem -key ca.key -CAfile ca.pem -Verify 1 -WWW";
+    let mut server = openssl(line).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let address = lines.find_map(|line| Some(line.strip_prefix("ACCEPT ")?.to_owned())).unwrap();
+    let url = format!("https://{address}/dump.txt");
+    let args = ["summarize", &url, "--cacert", "ca.pem", "--cert", "me.pem", "--key", "me.key"];
+    let run = run(command(&args).current_dir(scratch.root()));
+    server.kill().unwrap();
+    server.wait().unwrap();
+    run.exits(0).prints("212 goroutines");
 }

@@ -108,7 +108,7 @@ fn an_unusable_certificate_or_key_is_refused() {
     gdump(&["summarize", &url, "--cacert", &key]).refuses("no PEM certificate found");
     gdump(&["summarize", &url, "--cert", &certificate]).refuses("name its file with --key");
     gdump(&["summarize", &url, "--cert", &certificate, "--key", &key])
-        .refuses("cannot be used with the key");
+        .refuses("the key is not RSA");
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! One JSON row for each goroutine.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
+use gdump::secrets::mask_label;
 use gdump::{Analysis, Filter, Frame, GoroutineId, WaitClass};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -25,7 +27,7 @@ struct Row<'a> {
     leaked: bool,
     attributes: Vec<&'a str>,
     waits_on: Option<String>,
-    labels: IndexMap<&'a str, &'a str>,
+    labels: IndexMap<&'a str, Cow<'a, str>>,
     frames: &'a [Frame],
     created_by: Option<&'a Frame>,
 }
@@ -40,6 +42,7 @@ pub fn ndjson(
     let mut out = BufWriter::with_capacity(64 << 10, out);
     for goroutine in analysis.select(filter) {
         let (trace, group) = (goroutine.trace(), analysis.group_of(goroutine));
+        let labels = goroutine.labels().into_iter().flat_map(|labels| labels.iter());
         let row = Row {
             source: analysis.dump().source(),
             dump,
@@ -56,7 +59,7 @@ pub fn ndjson(
             leaked: trace.is_leaked(),
             attributes: trace.attributes().collect(),
             waits_on: goroutine.waits_on().map(|address| address.to_string()),
-            labels: goroutine.labels().into_iter().flat_map(|labels| labels.iter()).collect(),
+            labels: labels.map(|(key, value)| (key, mask_label(key, value))).collect(),
             frames: trace.frames(),
             created_by: trace.created_by(),
         };

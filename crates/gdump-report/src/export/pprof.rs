@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use gdump::secrets::mask_label;
 use gdump::{Analysis, Filter, Frame, Labels};
 use gdump_parse::pprof::{
     EXPORT_COMMENT, Function, Label, Line, Location, Profile, STATE_LABEL, STATE_LABEL_COMMENT,
@@ -23,8 +24,10 @@ pub fn pprof(analysis: &Analysis, filter: &Filter, out: &mut dyn Write) -> io::R
     let state_label = unused_label(samples.keys().filter_map(|&(_, labels)| labels));
     let state_comment = format!("{STATE_LABEL_COMMENT}{state_label}");
 
-    let mut strings: IndexSet<&str> = IndexSet::from(["", EXPORT_COMMENT]);
-    let mut string = |text| strings.insert_full(text).0 as u64;
+    let mut strings: IndexSet<String> = ["", EXPORT_COMMENT].map(str::to_owned).into();
+    let mut string = |text: &str| {
+        strings.get_index_of(text).unwrap_or_else(|| strings.insert_full(text.to_owned()).0) as u64
+    };
     let mut locations: IndexSet<&Frame> = IndexSet::new();
     let mut functions: IndexSet<(&str, &str)> = IndexSet::new();
 
@@ -48,7 +51,11 @@ pub fn pprof(analysis: &Analysis, filter: &Filter, out: &mut dyn Write) -> io::R
         let labels = state
             .into_iter()
             .chain(labels.into_iter().flat_map(Labels::iter))
-            .map(|(key, value)| Label { key: string(key), text: string(value), number: 0 })
+            .map(|(key, value)| Label {
+                key: string(key),
+                text: string(&mask_label(key, value)),
+                number: 0,
+            })
             .collect();
         profile.samples.push(Sample { location_ids, values: vec![count], labels });
     }

@@ -140,13 +140,8 @@ pub(super) fn list(page: &mut Page<'_>, findings: &[Finding], budget: usize) {
     page.gap();
 }
 
-/// Writes every finding in full, and nothing else. `accepted` is how many a baseline has hidden.
-pub fn check(
-    report: &Report,
-    accepted: usize,
-    style: &Style,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+/// Writes every finding in full, and nothing else.
+pub fn check(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<()> {
     let mut page = Page::new(style);
     let mut section = |page: &mut Page<'_>, findings: &[Finding]| {
         findings.iter().enumerate().try_for_each(|(index, finding)| {
@@ -158,28 +153,19 @@ pub fn check(
     };
     section(&mut page, &report.findings)?;
     for dump in report.dumps.iter().filter(|dump| phrases::has_own_verdict(dump)) {
-        page.paragraph(
-            &[],
-            BOLD,
-            &format!(
-                "{}: {}",
-                phrases::place(dump),
-                if accepted > 0 && dump.findings.is_empty() {
-                    "No new findings."
-                } else {
-                    &dump.verdict.headline
-                }
-            ),
-        );
+        let earlier =
+            report.dumps.iter().filter(|it| it.superseded && dump.compared).count() as u64;
+        let mut subject = phrases::place(dump);
+        if earlier > 0 {
+            subject += &format!(", with {} before it", counted(earlier, "dump"));
+        }
+        page.paragraph(&[], BOLD, &format!("{subject}: {}", dump.verdict.headline));
         dump.verdict.limits.iter().for_each(|limit| page.paragraph(&[], PLAIN, limit));
         page.gap();
         section(&mut page, &dump.findings)?;
     }
-    if accepted > 0 {
-        page.line(&[(
-            DIM,
-            &format!("The baseline accepts {}.", counted(accepted as u64, "finding")),
-        )]);
+    for line in phrases::set_aside(report) {
+        page.line(&[(DIM, &line)]);
     }
     page.finish(out)
 }

@@ -27,6 +27,10 @@ pub fn summary(report: &Report, style: &Style, out: &mut dyn Write) -> io::Resul
         if !report.findings.is_empty() {
             races(&mut page, report, if report.dumps.is_empty() { 2 * budget } else { budget / 2 });
         }
+        for line in phrases::set_aside(report) {
+            page.paragraph(&[], DIM, &line);
+            page.gap();
+        }
         let (dumps, logged) = report.dumps.split_at(report.dumps.partition_point(|it| !it.aside));
         if !logged.is_empty() {
             asides(&mut page, logged, budget / 2);
@@ -72,10 +76,14 @@ fn asides(page: &mut Page<'_>, logged: &[DumpReport], budget: usize) {
     let what = counted(logged.len() as u64, "logged stack");
     let worst = phrases::worst(logged).filter(|_| !found.is_empty());
     let answer = worst.and_then(|(_, it)| it.verdict.headline.split_inclusive(". ").next());
-    let text = format!(
+    let mut text = format!(
         "{}Beside the dump, the input has {what}, which `gdump stacks` shows.",
         answer.unwrap_or_default()
     );
+    let ignored: u64 = logged.iter().map(|it| it.verdict.ignored).sum();
+    if ignored > 0 {
+        text += &format!(" The configuration ignores {}.", counted(ignored, "finding"));
+    }
     page.paragraph(&[], found.first().map_or(DIM, |worst| ink_of(worst.severity)), &text);
     page.gap();
     if !found.is_empty() {
@@ -186,6 +194,9 @@ fn many_dumps(
     let is_open = |dump: &&DumpReport| dump.findings.first().is_some_and(|first| first.unsettled);
     let answer = match (alarming, dumps.iter().filter(is_open).count()) {
         _ if worst.compared => "the latest judged with the others as evidence".to_owned(),
+        (0, 0) if dumps.iter().any(|it| it.verdict.ignored > 0) => {
+            "none shows a fault but what is ignored".to_owned()
+        }
         (0, 0) => "none shows a fault".to_owned(),
         (0, open) => format!("{open} with something suspect"),
         _ => format!("{alarming} with a warning or an error"),
@@ -207,6 +218,7 @@ fn many_dumps(
             _ if dump.repeat => "a repeat of an earlier dump".to_owned(),
             Some(finding) if finding.severity > Severity::Note => finding.title.clone(),
             Some(finding) if finding.unsettled => format!("suspect: {}", finding.title),
+            _ if dump.verdict.ignored > 0 => counted(dump.verdict.ignored, "ignored finding"),
             _ => "no fault found".to_owned(),
         };
         let time = dump.time.as_ref().map(ToString::to_string).unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::infer::Inference;
 use crate::rules::Context;
 use crate::snapshot::Coverage;
 use crate::triage;
-use crate::verdict::{SCHEMA_VERSION, Verdict};
+use crate::verdict::{Ignored, SCHEMA_VERSION, Verdict};
 
 /// Each group has a count for each dump, so thousands of dumps would make a report of gigabytes.
 const MAX_COUNTS: usize = 1 << 20;
@@ -22,7 +22,12 @@ const ALL_CLEAR: &str = "No sign of a hang, or of growth between these dumps.";
 pub(super) fn report(series: &Series) -> DiffReport {
     let mut report = DiffReport {
         schema_version: SCHEMA_VERSION,
-        verdict: Verdict::new(&[], vec!["There is no dump to compare.".into()], ALL_CLEAR),
+        verdict: Verdict::new(
+            &[],
+            Ignored::default(),
+            vec!["There is no dump to compare.".into()],
+            ALL_CLEAR,
+        ),
         notices: series.notices.clone(),
         dumps: series.samples.iter().map(|(.., sample)| sample.clone()).collect(),
         elapsed: None,
@@ -34,7 +39,7 @@ pub(super) fn report(series: &Series) -> DiffReport {
     };
     let Some(last) = &series.last else { return report };
     let span = Span::of(series);
-    let Judged { mut findings, cleared, mut tracks } = judge_tracks(last, &span);
+    let Judged { mut findings, cleared, ignored, mut tracks } = judge_tracks(last, &span);
     recall_before_restart(series, &tracks, &mut findings);
     triage::rank(&mut findings);
 
@@ -57,7 +62,7 @@ pub(super) fn report(series: &Series) -> DiffReport {
     report.groups.sort_by_cached_key(|group| series.view.sort.key(&group.group));
     report.hidden =
         last.snapshot.total - report.groups.iter().map(|group| group.group.count).sum::<u64>();
-    report.verdict = Verdict::new(&findings, limits(series, last, &span), ALL_CLEAR);
+    report.verdict = Verdict::new(&findings, ignored, limits(series, last, &span), ALL_CLEAR);
     DiffReport { elapsed: span.elapsed, findings, cleared, ..report }
 }
 
@@ -74,12 +79,13 @@ pub(super) fn alarms(series: &Series) -> Vec<Finding> {
 struct Judged<'a> {
     findings: Vec<Finding>,
     cleared: Vec<Finding>,
+    ignored: Ignored,
     tracks: Vec<Track<'a>>,
 }
 
 fn judge_tracks<'a>(last: &'a Analysis, span: &Span<'a>) -> Judged<'a> {
     let snapshot = &last.snapshot;
-    let (mut findings, mut cleared) = judge(last, span);
+    let (mut findings, mut cleared, ignored) = judge(last, span);
 
     let stuck_ids = findings.iter().flat_map(|finding| match finding.kind {
         FindingKind::Stuck => &finding.groups,
@@ -92,7 +98,7 @@ fn judge_tracks<'a>(last: &'a Analysis, span: &Span<'a>) -> Judged<'a> {
     for finding in findings.iter_mut().chain(&mut cleared) {
         finding.rename_groups(|id| track_of(id).map(|track| track.id.clone()));
     }
-    Judged { findings, cleared, tracks }
+    Judged { findings, cleared, ignored, tracks }
 }
 
 /// Drops the smallest of the tracks that came and went, if the report would be too large with
@@ -129,22 +135,23 @@ pub(super) fn into_last(mut series: Series) -> Option<Analysis> {
     if let Some((inference, outcome)) = judged {
         last.inference = inference;
         last.adopt(outcome);
-        last.verdict = Some(Verdict::new(last.findings(), limits, ALL_CLEAR));
+        last.verdict = Some(last.verdict_with(limits, ALL_CLEAR));
     }
     Some(last)
 }
 
-/// The findings, and the leak candidates that the series has cleared.
-fn judge(last: &Analysis, span: &Span<'_>) -> (Vec<Finding>, Vec<Finding>) {
+/// The findings, the leak candidates that the series has cleared, and what is ignored.
+fn judge(last: &Analysis, span: &Span<'_>) -> (Vec<Finding>, Vec<Finding>, Ignored) {
     let snapshot = &last.snapshot;
     let Some(history) = span.history(snapshot) else {
-        return (last.findings().to_vec(), Vec::new());
+        return (last.findings().to_vec(), Vec::new(), Ignored::of(last.all_ignored()));
     };
     let inference = Inference::new(snapshot, Some(&history));
     let mut outcome =
         triage::run(Context { snapshot, inference: &inference, history: Some(&history) });
     outcome.findings.extend_from_slice(&last.custom_findings);
-    (outcome.findings, outcome.cleared)
+    let ignored = Ignored::of(outcome.ignored.iter().chain(&last.custom_ignored));
+    (outcome.findings, outcome.cleared, ignored)
 }
 
 /// A leak does not go away because the process restarted. Until it shows again it is a note.

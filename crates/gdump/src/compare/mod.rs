@@ -58,12 +58,15 @@ pub fn diff(analyzer: &Analyzer, dumps: Vec<Dump>, view: &View) -> DiffReport {
     report
 }
 
-/// The latest of some dumps of one process, judged as [`diff`] judges it, with its position.
-pub(crate) fn judge_latest(mut analyses: Vec<Analysis>) -> Option<(usize, Analysis)> {
-    let latest = *order::put_in_order(&mut analyses).last()?;
+/// The latest of some dumps of one process, judged as [`diff`] judges it, and the positions of the
+/// dumps since the last restart, in time order.
+pub(crate) fn judge_latest(mut analyses: Vec<Analysis>) -> Option<(Analysis, Vec<usize>)> {
+    let mut positions = order::put_in_order(&mut analyses);
     let mut series = Series::new(View::default());
     for analysis in analyses {
         series.push(analysis);
     }
-    Some((latest, judge::into_last(series)?))
+    let restart = series.samples.iter().rposition(|(.., sample)| sample.restarted);
+    positions.drain(..restart.unwrap_or(0));
+    Some((judge::into_last(series)?, positions))
 }

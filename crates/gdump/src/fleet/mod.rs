@@ -26,7 +26,7 @@ use crate::finding::Finding;
 use crate::rules::outlier;
 use crate::snapshot::Program;
 use crate::triage;
-use crate::verdict::{SCHEMA_VERSION, Verdict};
+use crate::verdict::{Ignored, SCHEMA_VERSION, Verdict};
 use crate::view::View;
 
 /// A comparison of processes. Each is reduced to its counts as it is added.
@@ -68,10 +68,11 @@ impl Fleet {
     pub fn report(&self) -> FleetReport {
         let mut siblings: Vec<&Siblings> = self.programs.iter().collect();
         siblings.sort_by_key(|program| Reverse(program.len()));
+        let mut ignored = Vec::new();
         let mut findings: Vec<FleetFinding> = siblings
             .iter()
             .enumerate()
-            .flat_map(|(index, program)| program.findings(index))
+            .flat_map(|(index, program)| program.findings(index, &mut ignored))
             .collect();
         findings.sort_by_key(|FleetFinding { finding, processes, .. }| {
             (
@@ -93,8 +94,12 @@ impl Fleet {
             }
         );
         let limits = (self.inconclusive > 0).then_some(limit).into_iter().collect();
-        let verdict =
-            Verdict::new(&plain, limits, "No process shows a sign of a hang or a growing leak.");
+        let verdict = Verdict::new(
+            &plain,
+            Ignored::of(&ignored),
+            limits,
+            "No process shows a sign of a hang or a growing leak.",
+        );
         FleetReport {
             schema_version: SCHEMA_VERSION,
             verdict,

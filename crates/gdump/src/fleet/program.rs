@@ -69,6 +69,8 @@ pub(super) struct Siblings {
     sizes: Spread,
     things: IndexMap<String, Spread, RandomState>,
     findings: IndexMap<String, (Finding, Vec<u32>), RandomState>,
+    /// The worst of the ignored findings with each fingerprint.
+    ignored: HashMap<String, Finding>,
 }
 
 impl Siblings {
@@ -82,6 +84,7 @@ impl Siblings {
             sizes: Spread::default(),
             things: IndexMap::default(),
             findings: IndexMap::default(),
+            ignored: HashMap::default(),
         }
     }
 
@@ -136,6 +139,11 @@ impl Siblings {
             self.things.entry(thing.name).or_default().add(process, thing.count);
         }
 
+        for finding in analysis.all_ignored() {
+            if self.ignored.get(&finding.fingerprint).is_none_or(|known| !known.is_of_weight()) {
+                self.ignored.insert(finding.fingerprint.clone(), finding.clone());
+            }
+        }
         for finding in analysis.findings() {
             let renamed = || {
                 let mut finding = finding.clone();
@@ -207,7 +215,8 @@ impl Siblings {
             .collect()
     }
 
-    pub fn findings(&self, program: usize) -> Vec<FleetFinding> {
+    /// Adds what the configuration ignores to `ignored`.
+    pub fn findings(&self, program: usize, ignored: &mut Vec<Finding>) -> Vec<FleetFinding> {
         let name = |process: &u32| self.processes[*process as usize].name.clone();
         let merged = self.findings.values().map(|(finding, processes)| FleetFinding {
             counts: self.counts_in(processes[0], finding),
@@ -227,10 +236,12 @@ impl Siblings {
             let counts = self.counts_in(process, &finding);
             FleetFinding { finding, program, processes: vec![name(&process)], counts }
         });
-        outliers
-            .filter(|merged| !triage::is_ignored(&self.config, &merged.finding, std::iter::empty()))
-            .chain(merged)
-            .collect()
+        let (silenced, mut findings): (Vec<_>, Vec<_>) = outliers
+            .partition(|it| triage::is_ignored(&self.config, &it.finding, std::iter::empty()));
+        ignored.extend(silenced.into_iter().map(|it| it.finding));
+        ignored.extend(self.ignored.values().cloned());
+        findings.extend(merged);
+        findings
     }
 
     pub fn report(&self, view: &View, findings: &[Finding]) -> ProgramReport {

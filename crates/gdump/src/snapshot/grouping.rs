@@ -11,7 +11,7 @@ use super::facts::Facts;
 use super::functions::{Function, FunctionTable};
 use crate::account::Account;
 use crate::catalog::{Catalog, Role};
-use crate::display::short_function;
+use crate::display::{label_text, short_function};
 use crate::group::{Group, WaitRange};
 
 const MAX_LABELS_LISTED: usize = 20;
@@ -274,8 +274,9 @@ pub(crate) fn count_labels<'a>(
         counts.truncate(MAX_LABELS_LISTED);
     }
     counts.sort_unstable();
-    counts
-        .into_iter()
-        .map(|(Reverse(count), (key, value))| (format!("{key}={value}"), count))
-        .collect()
+    let mut listed = IndexMap::new();
+    for (Reverse(count), (key, value)) in counts {
+        *listed.entry(label_text(key, value)).or_default() += count;
+    }
+    listed
 }

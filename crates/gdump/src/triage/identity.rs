@@ -1,12 +1,13 @@
 //! Gives a finding its fingerprint, its identity and its line to look at.
 
+use crate::baseline::signature;
 use crate::finding::{Finding, FindingKind, short_hash};
 use crate::rules::Candidate;
 use crate::snapshot::{GroupRef, Snapshot};
 
 /// The group that a finding is named after.
 fn first_group<'a>(snapshot: &'a Snapshot, finding: &Finding) -> Option<GroupRef<'a>> {
-    snapshot.group_by_id(finding.root_groups.first().or(finding.groups.first())?)
+    snapshot.group_by_id(finding.first_group()?)
 }
 
 pub(super) fn identify(snapshot: &Snapshot, candidate: &mut Candidate) {
@@ -32,12 +33,20 @@ pub(crate) fn complete(snapshot: &Snapshot, mut finding: Finding) -> Finding {
     let first = first_group(snapshot, &finding);
     fill_in_line(&mut finding, first);
     if finding.fingerprint.is_empty() {
+        sign(snapshot, &mut finding);
         return finding.with_subject(&first.map(GroupRef::subject).unwrap_or_default());
     }
     if finding.identity.is_empty() {
         finding.identity.clone_from(&finding.fingerprint);
     }
     finding
+}
+
+/// Comes last, since the source can still change the line to look at.
+pub(super) fn sign(snapshot: &Snapshot, finding: &mut Finding) {
+    if let Some(first) = first_group(snapshot, finding) {
+        finding.signature = signature(finding, &first.name, first.created_by.as_ref());
+    }
 }
 
 fn fill_in_line(finding: &mut Finding, first: Option<GroupRef<'_>>) {

@@ -6,6 +6,7 @@ use gdump_parse::LogLine;
 
 use crate::display::number;
 use crate::finding::Finding;
+use crate::secrets::mask;
 use crate::snapshot::Snapshot;
 
 const MAX_QUOTED: usize = 3;
@@ -20,6 +21,6 @@ pub(super) fn quote(snapshot: &Snapshot, finding: &mut Finding) {
     for line in lines.into_iter().take(MAX_QUOTED) {
         let times =
             if line.count > 1 { format!(" {} times", number(line.count)) } else { String::new() };
-        finding.evidence.push(format!("the log says{times}: {}", line.text));
+        finding.evidence.push(format!("the log says{times}: {}", mask(&line.text)));
     }
 }

@@ -14,8 +14,9 @@ use std::cmp::Reverse;
 pub(crate) use self::accounts::Ledger;
 pub(crate) use self::identity::complete;
 pub(crate) use self::ignores::{is_ignored, is_ignored_in};
-use crate::finding::Finding;
+use crate::finding::{Finding, FindingKind};
 use crate::rules::{self, BuiltIn, Candidate, Context, describe_counts, leftover};
+use crate::secrets::mask;
 use crate::snapshot::Members;
 use crate::tuning::{QUARTER, TWENTIETH};
 
@@ -26,6 +27,8 @@ pub(crate) struct Outcome {
     pub findings: Vec<Finding>,
     /// The leak candidates that a series showed not to grow.
     pub cleared: Vec<Finding>,
+    /// What the configuration ignores.
+    pub ignored: Vec<Finding>,
     pub ledger: Ledger,
 }
 
@@ -65,17 +68,32 @@ fn decide<'r>(
     let standing = overlaps::settle(entries, context);
     let ledger = Ledger::new(context, standing.iter().map(|entry| &entry.candidate));
 
-    let (mut findings, mut cleared) = (Vec::new(), Vec::new());
-    for entry in standing.into_iter().filter(|entry| !entry.is_ignored) {
+    let (mut findings, mut cleared, mut ignored) = (Vec::new(), Vec::new(), Vec::new());
+    for entry in standing {
         let mut candidate = entry.candidate;
+        if entry.is_ignored {
+            ignored.push(candidate.finding);
+            continue;
+        }
+        mask_quotes(&mut candidate.finding);
         code::explain(context, &mut candidate.finding);
         log::quote(context.snapshot, &mut candidate.finding);
+        identity::sign(context.snapshot, &mut candidate.finding);
         let has_stood_still = add_history(&mut candidate, context);
         let is_cleared = has_stood_still && candidate.expects_growth && !candidate.is_alarm();
         if is_cleared { &mut cleared } else { &mut findings }.push(candidate.finding);
     }
     rank(&mut findings);
-    Outcome { findings, cleared, ledger }
+    Outcome { findings, cleared, ignored, ledger }
+}
+
+/// The finding of a crash quotes the program's own words.
+fn mask_quotes(finding: &mut Finding) {
+    if finding.kind == FindingKind::Crash {
+        for line in finding.evidence.iter_mut().chain([&mut finding.title]) {
+            *line = mask(line).into_owned();
+        }
+    }
 }
 
 /// Says how the count in the title has changed, and returns whether it has had time to grow in vain.

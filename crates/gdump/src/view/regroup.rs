@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Filter, GroupBy, View};
 use crate::analysis::Analysis;
+use crate::display::label_text;
 use crate::display::{short_frame, short_function};
 use crate::group::Group;
 use crate::snapshot::{GroupIndex, GroupRef, Tally, count_labels, short_ids};
@@ -143,15 +144,12 @@ fn key(by: &GroupBy, group: GroupRef<'_>, member: Goroutine<'_>) -> String {
             "(no stack)",
         ),
         GroupBy::Label(Some(key)) => or(
-            member
-                .labels()
-                .and_then(|labels| labels.get(key))
-                .map(|value| format!("{key}={value}")),
+            member.labels().and_then(|labels| labels.get(key)).map(|value| label_text(key, value)),
             "(no label)",
         ),
         GroupBy::Label(None) => {
             let pairs = member.labels().map(|labels| {
-                labels.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>()
+                labels.iter().map(|(key, value)| label_text(key, value)).collect::<Vec<_>>()
             });
             or(pairs.map(|pairs| pairs.join(", ")), "(no label)")
         }

@@ -127,6 +127,4 @@ fn a_baseline_of_one_informer_leak_accepts_no_other() {
 
     let baseline = Baseline::from_findings([&known]);
     assert!(baseline.accepts(&earlier) && !baseline.accepts(&elsewhere));
-    let of_fingerprints: Baseline = [(known.fingerprint, known.severity)].into_iter().collect();
-    assert!(of_fingerprints.accepts(&elsewhere));
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 /// The order that `docs/architecture.md` gives.
-const LAYERS: [&str; 25] = [
+const LAYERS: [&str; 26] = [
     "names",
+    "secrets",
     "display",
     "tuning",
     "code",

@@ -6,40 +6,43 @@ use flate2::bufread::GzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-/// Decodes gzip member after member. flate2's own reader fails at the zeros that bsdtar pads with.
-pub struct GzipMembers<R>(Option<GzDecoder<R>>);
+/// Decodes gzip member after member, and passes on any text after them, as `cat app.log*` can leave.
+/// flate2's own reader fails at that, and at the zeros that bsdtar pads with.
+pub struct GzipMembers<R> {
+    member: Option<GzDecoder<R>>,
+    text: Option<R>,
+}
 
 impl<R: BufRead> GzipMembers<R> {
     pub fn new(input: R) -> Self {
-        Self(Some(GzDecoder::new(input)))
+        Self { member: Some(GzDecoder::new(input)), text: None }
     }
 }
 
 impl<R: BufRead> Read for GzipMembers<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
+        while let Some(member) = &mut self.member {
             let count = member.read(buffer)?;
             if count > 0 || buffer.is_empty() {
                 return Ok(count);
             }
-            let has_more = skip_zeros(member.get_mut())?;
-            if let Some(ended) = self.0.take()
-                && has_more
-            {
-                self.0 = Some(GzDecoder::new(ended.into_inner()));
+            let next = byte_after_zeros(member.get_mut())?;
+            let rest = self.member.take().map(GzDecoder::into_inner);
+            match next {
+                Some(0x1f) => self.member = rest.map(GzDecoder::new),
+                _ => self.text = rest,
             }
         }
-        Ok(0)
+        self.text.as_mut().map_or(Ok(0), |text| text.read(buffer))
     }
 }
 
-/// Says whether anything follows the zeros.
-fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+fn byte_after_zeros(input: &mut impl BufRead) -> io::Result<Option<u8>> {
     loop {
         let bytes = input.fill_buf()?;
         let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
         if zeros == 0 {
-            return Ok(!bytes.is_empty());
+            return Ok(bytes.first().copied());
         }
         input.consume(zeros);
     }

@@ -25,11 +25,10 @@ pub enum HttpError {
     NoTls,
     #[error("the server's certificate is from an unknown authority")]
     UnknownAuthority,
-    #[error("the server's certificate is not accepted ({0})")]
-    BadCertificate(CertificateError),
-    /// The TLS library has only debugging text for these causes.
-    #[error("the server's certificate is not accepted; it may be self-signed")]
-    OddCertificate,
+    #[error("the server's certificate is self-signed, or is an authority's")]
+    SelfSigned,
+    #[error("the server's certificate is not accepted: {0}")]
+    BadCertificate(String),
     #[error("the server wants a client certificate that it trusts")]
     NeedsCertificate,
     #[error("the server answered {0}")]
@@ -50,15 +49,7 @@ impl HttpError {
             return Self::TimedOut(timeout);
         }
         match find::<rustls::Error>(error) {
-            Some(rustls::Error::InvalidCertificate(CertificateError::Other(_))) => {
-                return Self::OddCertificate;
-            }
-            Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) => {
-                return Self::UnknownAuthority;
-            }
-            Some(rustls::Error::InvalidCertificate(why)) => {
-                return Self::BadCertificate(why.clone());
-            }
+            Some(rustls::Error::InvalidCertificate(why)) => return Self::of_certificate(why),
             Some(rustls::Error::AlertReceived(
                 AlertDescription::CertificateRequired
                 | AlertDescription::BadCertificate
@@ -76,13 +67,41 @@ impl HttpError {
         }
     }
 
+    fn of_certificate(why: &CertificateError) -> Self {
+        let cause = match why {
+            // The second is what another authority of the same name gives.
+            CertificateError::UnknownIssuer | CertificateError::BadSignature => {
+                return Self::UnknownAuthority;
+            }
+            CertificateError::Expired => "it has expired".into(),
+            CertificateError::NotValidYet => "it is not valid yet".into(),
+
+            CertificateError::NotValidForNameContext { expected, presented }
+                if presented.is_empty() =>
+            {
+                format!("it has no subjectAltName for {}", expected.to_str())
+            }
+            CertificateError::Other(other) => match other.0.downcast_ref() {
+                Some(webpki::Error::CaUsedAsEndEntity) => return Self::SelfSigned,
+                Some(webpki::Error::UnsupportedCertVersion) => {
+                    "it is of X.509 version 1, which gdump's TLS library cannot verify; issue it \
+                     again with a subjectAltName"
+                        .into()
+                }
+                _ => other.to_string(),
+            },
+            why => why.to_string(),
+        };
+        Self::BadCertificate(cause)
+    }
+
     pub(super) fn kind(&self) -> MissKind {
         match self {
             Self::Setup(_) => MissKind::Lasting,
             Self::NoTls
             | Self::UnknownAuthority
             | Self::BadCertificate(_)
-            | Self::OddCertificate
+            | Self::SelfSigned
             | Self::NeedsCertificate
             | Self::Status(
                 StatusCode::UNAUTHORIZED
@@ -100,7 +119,7 @@ impl HttpError {
             Self::HungUp => "check the port, and whether it speaks http or https",
             Self::NoTls => "try http://",
             Self::UnknownAuthority => "name that with --cacert, or skip the check with --insecure",
-            Self::BadCertificate(_) | Self::OddCertificate => "--insecure skips the check",
+            Self::SelfSigned => "name that very certificate with --cacert",
             Self::NeedsCertificate => "pass one with --cert and --key",
             Self::Proxy { .. } => "NO_PROXY names the hosts to reach directly",
             Self::Status(status) => match status.as_u16() {

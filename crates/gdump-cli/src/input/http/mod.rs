@@ -3,6 +3,7 @@
 mod client;
 mod error;
 mod proxy;
+mod tls;
 mod url;
 
 use std::io::{self, Read};
