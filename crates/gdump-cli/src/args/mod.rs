@@ -123,7 +123,8 @@ Examples:
 
     /// Sample a live process, and compare the samples
     #[command(after_help = "\
-Each sample stops the target for as long as it takes to print its goroutines.
+Each sample is a full dump (debug=2) if that stops the target only briefly, and
+otherwise the cheap profile (debug=1). A URL that names a format is taken as it is.
 
 Examples:
   gdump watch http://127.0.0.1:6060
@@ -135,7 +136,8 @@ Examples:
     #[command(after_help = "\
 Examples:
   gdump fleet dumps/
-  gdump fleet -l app=NAME -n NAMESPACE
+  gdump fleet deploy/NAME -n NAMESPACE
+  gdump fleet -l app=NAME -A
   gdump fleet must-gather.tar.gz -o fleet.html")]
     Fleet(Compare),
 
@@ -310,7 +312,7 @@ pub struct Compare {
 
 #[derive(Debug, Args)]
 pub struct Watch {
-    /// The process: its pprof server's URL, HOST:PORT or pod/NAME
+    /// The process: its pprof server's URL, HOST:PORT, pod/NAME, or a workload such as deploy/NAME
     #[arg(value_name = "TARGET", required_unless_present_any = ["selector", "exec"])]
     pub target: Option<PathBuf>,
     #[command(flatten)]

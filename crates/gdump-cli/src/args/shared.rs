@@ -12,8 +12,8 @@ use super::values;
 
 #[derive(Debug, Args)]
 pub struct InputArgs {
-    /// Files, folders, archives, http(s) URLs, HOST:PORT or pod/NAME. With - or no input, standard
-    /// input is read
+    /// Files, folders, archives, http(s) URLs, HOST:PORT, pod/NAME, or a workload such as
+    /// deploy/NAME. With - or no input, standard input is read
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Use only the dumps with these numbers, such as 2,3. The first dump found is 1
@@ -74,10 +74,19 @@ pub struct PodArgs {
     /// The namespace of the pods [default: kubectl's]
     #[arg(short, long, value_name = "NAME")]
     pub namespace: Option<String>,
+    /// Look for the pods in every namespace
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+    /// The container [default: the pod's default container, as for kubectl]
+    #[arg(short, long, value_name = "NAME")]
+    pub container: Option<String>,
+    /// The kubeconfig file [default: kubectl's]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
     /// The kubeconfig context [default: kubectl's]
     #[arg(long, value_name = "NAME")]
     pub context: Option<String>,
-    /// The pods' pprof port [default: from the pod's spec, else 6060]
+    /// The container's pprof port [default: from its spec, else 6060]
     #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
     pub port: Option<u16>,
 }
@@ -209,7 +218,7 @@ pub struct GroupingArgs {
     pub sort: Order,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 pub struct OutputArgs {
     /// Write to this file; - means standard output, which is the default
     #[arg(short, long, value_name = "FILE")]

@@ -7,13 +7,13 @@ use std::time::SystemTime;
 use gdump::{Contents, Timestamp};
 
 use super::setup::{Setup, config_path};
-use super::watch::sampler;
+use super::watch::sampler::{self, Sample};
 use super::{analyzer, outcome, view};
 use crate::Outcome;
 use crate::args::{Browse, OutputArgs, ReadArgs};
 use crate::browse::{self, App, Dumps, Sampler};
 use crate::failure::Failure;
-use crate::input::{Inputs, Keep, Remote, Unpacker};
+use crate::input::{Inputs, Keep, Remote, Taken, Unpacker};
 use crate::secrets;
 
 /// Past this many, a new sample replaces the second, so that growth still counts from the first.
@@ -55,23 +55,27 @@ pub fn run(args: &Browse) -> Result<Outcome, Failure> {
 }
 
 fn sampler_of(target: Remote, mut all: Contents, setup: Arc<Setup>, read: ReadArgs) -> Sampler {
-    let may_prompt = !matches!(target, Remote::Url(_));
+    let may_prompt = !matches!(target, Remote::Server(..) | Remote::Url(_));
     let mut taken = 1;
     all.dumps[0].pick(taken);
     Sampler::start(may_prompt, move || {
         let mut unpacker = Unpacker::new(&read, read.threads(), &Keep::default());
-        let mut sample = sampler::take(&target, &read, None, &mut unpacker)
-            .map_err(|miss| secrets::hide(&format!("{}: {}", miss.name, miss.cause)).to_string())?;
-        stamp(&mut sample.contents, sample.time);
-        for dump in &mut sample.contents.dumps {
+        let Sample { time, taken: Taken { mut contents, notices, .. }, .. } =
+            sampler::take(&target, &read, None, &mut unpacker).map_err(|miss| {
+                secrets::hide(&format!("{}: {}", miss.name, miss.cause)).to_string()
+            })?;
+        stamp(&mut contents, time);
+        for dump in &mut contents.dumps {
             taken += 1;
             dump.pick(taken);
         }
-        all.append(sample.contents);
+        all.append(contents);
         while all.dumps.len() > MAX_SAMPLES_KEPT {
             all.dumps.remove(1);
         }
-        Ok(with_setup_notices(Dumps::of_samples(&setup, all.clone()), &setup, &read))
+        let mut dumps = Dumps::of_samples(&setup, all.clone());
+        dumps.notices.extend(notices);
+        Ok(with_setup_notices(dumps, &setup, &read))
     })
 }
 

@@ -24,6 +24,7 @@ pub fn check_output(command: &Command) -> Result<(), Failure> {
             // The output may be meant to go into this folder.
             if let Some(folder) = &args.save {
                 std::fs::create_dir_all(folder)
+                    .and_then(|()| tempfile::tempfile_in(folder))
                     .map_err(|error| Failure::about(folder.display(), plain(&error)))?;
             }
             check(&args.verdict.output, &args.read, REPORT)
@@ -50,7 +51,7 @@ fn check(output: &OutputArgs, read: &ReadArgs, formats: &[Ending]) -> Result<(),
     let http = &read.http;
     let system_roots = std::env::var_os("SSL_CERT_FILE").map(PathBuf::from);
     let mut files: Vec<&Path> = config_path(read).into_iter().collect();
-    for path in [&http.cacert, &http.cert, &http.key, &system_roots] {
+    for path in [&http.cacert, &http.cert, &http.key, &read.pod.kubeconfig, &system_roots] {
         files.extend(path.as_deref());
     }
     for header in &http.header {

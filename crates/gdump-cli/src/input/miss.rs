@@ -25,6 +25,8 @@ pub enum MissKind {
     Refused,
     /// The options or the environment are wrong, so trying again cannot help.
     Lasting,
+    /// There is no process to ask, so nothing was fetched.
+    Stopped,
     Broken,
 }
 

@@ -8,6 +8,7 @@ mod http;
 mod miss;
 mod parallel;
 mod pod;
+mod pprof;
 pub mod process;
 mod progress;
 mod remote;
@@ -23,7 +24,7 @@ use gdump::{Analyzer, Contents, Dump, Warning};
 
 pub use self::container::Unpacker;
 pub use self::miss::{Miss, MissKind};
-pub use self::remote::Remote;
+pub use self::remote::{Remote, Taken};
 pub use self::source::Source;
 use self::states::States;
 use crate::args::{InputArgs, OutputArgs, ReadArgs, TakeArgs};
@@ -43,6 +44,7 @@ pub struct Inputs<'a> {
     /// The values of `--state`.
     states: &'a [String],
     read: &'a ReadArgs,
+    output: OutputArgs,
     sources: Vec<Source>,
     keep: Keep,
 }
@@ -83,9 +85,19 @@ impl<'a> Inputs<'a> {
             Some(take) => Remote::from_options(take, read)?,
             None => Vec::new(),
         };
-        let sources = Source::all(named, more, read)?;
+        let mut sources = Vec::new();
+        for source in Source::all(named, more, read)? {
+            match source {
+                Source::Remote(remote) => {
+                    let remotes = remote.into_processes(read)?;
+                    sources.extend(remotes.into_iter().map(Box::new).map(Source::Remote));
+                }
+                source => sources.push(source),
+            }
+        }
         output.spare(sources.iter().filter_map(Source::local_file))?;
-        Ok(Self { named, take, wanted: &[], states: &[], read, sources, keep: Keep::default() })
+        let (output, keep) = (output.clone(), Keep::default());
+        Ok(Self { named, take, wanted: &[], states: &[], read, output, sources, keep })
     }
 
     pub fn keeping_text(self) -> Self {
@@ -118,8 +130,11 @@ impl<'a> Inputs<'a> {
             states.add(&dump);
             prepare(dump)
         };
-        let rest = self.stream_quietly(prepare, take)?;
+        let (rest, are_fetches_whole) = self.stream_quietly(prepare, take)?;
         show_warnings(&rest.warnings);
+        if !are_fetches_whole {
+            self.output.keep_earlier()?;
+        }
         states.mention_unknown();
         Ok(rest)
     }
@@ -137,11 +152,12 @@ impl<'a> Inputs<'a> {
         self.stream_quietly(|dump| dump, |dump| dumps.push(dump)).map(|_| dumps)
     }
 
+    /// Also says whether every fetch was whole.
     fn stream_quietly<T: Send>(
         &self,
         prepare: impl Fn(Dump) -> T + Sync,
         mut take: impl FnMut(T),
-    ) -> Result<Contents, Failure> {
+    ) -> Result<(Contents, bool), Failure> {
         let wanted = self.wanted;
         let (mut rest, mut misses, mut found) = (Contents::default(), Vec::new(), 0);
         // A dump's number is known only in input order, so picked dumps are prepared there.
@@ -152,7 +168,7 @@ impl<'a> Inputs<'a> {
             }
             (prepared, contents)
         };
-        parallel::read(&self.sources, self.read, &self.keep, split, |result| match result {
+        let receive = |result: Result<(Vec<T>, Contents), Miss>| match result {
             Ok((prepared, mut contents)) => {
                 found += prepared.len();
                 prepared.into_iter().for_each(&mut take);
@@ -166,7 +182,8 @@ impl<'a> Inputs<'a> {
                 rest.append(contents);
             }
             Err(miss) => misses.push(miss),
-        });
+        };
+        let is_whole = parallel::read(&self.sources, self.read, &self.keep, split, receive);
 
         if found == 0 && rest.races.is_empty() {
             let last = misses.pop().unwrap_or_else(|| {
@@ -192,7 +209,7 @@ impl<'a> Inputs<'a> {
         }
         rest.warnings
             .extend(misses.into_iter().map(|miss| Warning::unreadable(miss.name, miss.cause)));
-        Ok(rest)
+        Ok((rest, is_whole))
     }
 
     /// The URL, pod or command, if one is all that there is to read.

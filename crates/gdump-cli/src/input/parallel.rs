@@ -3,26 +3,29 @@
 use std::fs::File;
 use std::io;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossbeam_channel::bounded;
 use gdump::Contents;
 
 use super::progress::Progress;
-use super::{Keep, Miss, Source, Unpacker, samples};
+use super::{Keep, Miss, MissKind, Source, Unpacker, samples};
 use crate::args::ReadArgs;
+use crate::failure::say;
 
 /// How many results may wait for their turn, for each thread. This bounds the memory.
 const LEAD: usize = 8;
 /// A file of this size takes long enough to read that no result need wait to keep the threads busy.
 const LARGE_BYTES: u64 = 1 << 20;
 
+/// Says whether every fetch was whole.
 pub(super) fn read<T: Send>(
     sources: &[Source],
     args: &ReadArgs,
     keep: &Keep,
     prepare: impl Fn(Contents) -> T + Sync,
     mut take: impl FnMut(Result<T, Miss>),
-) {
+) -> bool {
     let progress = Progress::new(sources);
     let cores = args.threads();
     if let [source] = sources {
@@ -40,6 +43,7 @@ pub(super) fn read<T: Send>(
     };
     let lead = if sources.iter().any(is_large) { 1 } else { LEAD * workers };
     let (turns, in_order) = bounded(lead.max(workers - 1));
+    let is_whole = &AtomicBool::new(true);
     std::thread::scope(|scope| {
         for _ in 0..workers {
             let (turns, queue, progress, prepare) = (turns.clone(), &queue, &progress, &prepare);
@@ -51,31 +55,45 @@ pub(super) fn read<T: Send>(
                     turns.send(turn).ok().map(|()| (source, results))
                 };
                 while let Some((source, results)) = next() {
-                    read_one(source, args, &mut unpacker, progress, &mut |result| {
-                        drop(results.send(result.map(prepare)))
-                    });
+                    let mut emit =
+                        |result: Result<Contents, Miss>| drop(results.send(result.map(prepare)));
+                    if !read_one(source, args, &mut unpacker, progress, &mut emit) {
+                        is_whole.store(false, Ordering::Relaxed);
+                    }
                 }
             });
         }
         drop(turns);
         in_order.iter().flatten().for_each(take);
     });
+    is_whole.load(Ordering::Relaxed)
 }
 
+/// Gives `false` for a fetch that failed or was cut.
 fn read_one(
     source: &Source,
     args: &ReadArgs,
     unpacker: &mut Unpacker,
     progress: &Progress,
     emit: &mut dyn FnMut(Result<Contents, Miss>),
-) {
+) -> bool {
     match source {
         Source::Stdin => {
             enlarge_pipe();
             unpacker.stream("standard input", &mut progress.watch(io::stdin().lock()), emit);
         }
         Source::Remote(remote) => {
-            emit(remote.read(args, |name, body| unpacker.whole(name, &mut progress.watch(body))))
+            let taken =
+                remote.read(args, |name, body| unpacker.whole(name, &mut progress.watch(body)));
+            let is_whole = match &taken {
+                Ok(taken) => {
+                    progress.pause(|| taken.notices.iter().for_each(|notice| say(notice)));
+                    taken.is_whole
+                }
+                Err(miss) => miss.kind == MissKind::Stopped,
+            };
+            emit(taken.map(|taken| taken.contents));
+            return is_whole;
         }
         Source::File { path, is_named } => {
             let name = path.display().to_string();
@@ -90,6 +108,7 @@ fn read_one(
         }
         Source::Unusable { name, cause } => emit(Err(Miss::broken(name, cause))),
     }
+    true
 }
 
 /// With the default 64 kB, writer and reader spend much of their time waking each other.

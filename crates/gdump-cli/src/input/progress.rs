@@ -33,6 +33,14 @@ impl Progress {
         Watched { inner, progress: self }
     }
 
+    /// Takes the bar off the screen while `write` runs.
+    pub fn pause(&self, write: impl FnOnce()) {
+        match &self.bar {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
     fn advance(&self, bytes: usize) {
         let Some(bar) = &self.bar else { return };
         bar.inc(bytes as u64);

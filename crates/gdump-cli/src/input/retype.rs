@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gdump_report::text::printable;
 
-use crate::args::{ReadArgs, TakeArgs};
+use crate::args::{PodArgs, ReadArgs, TakeArgs};
 use crate::secrets;
 
 /// The inputs, or `INPUT` if one is unsafe to show, and the options that change what they give.
@@ -13,7 +13,11 @@ pub fn inputs(named: &[PathBuf], take: Option<&TakeArgs>, read: &ReadArgs) -> St
     let mut words = vec![sources(named, take).unwrap_or("INPUT".into())];
     let ReadArgs { pod, http, .. } = read;
     words.extend(pod.namespace.iter().map(|name| option("-n", name)));
-    words.extend(pod.context.iter().map(|name| option("--context", name)));
+    if pod.all_namespaces {
+        words.push("--all-namespaces".into());
+    }
+    words.extend(pod.container.iter().map(|name| option("--container", name)));
+    words.extend(cluster(pod));
     words.extend(pod.port.iter().map(|port| format!("--port {port}")));
     words.extend(read.config.iter().map(|path| option("--config", path)));
     words.extend(read.source.iter().map(|path| option("--source", path)));
@@ -27,6 +31,12 @@ pub fn inputs(named: &[PathBuf], take: Option<&TakeArgs>, read: &ReadArgs) -> St
         words.push("--insecure".into());
     }
     words.join(" ")
+}
+
+/// The options that choose the cluster, which gdump and kubectl spell alike.
+pub fn cluster(pod: &PodArgs) -> impl Iterator<Item = String> {
+    let context = pod.context.iter().map(|name| option("--context", name));
+    context.chain(pod.kubeconfig.iter().map(|path| option("--kubeconfig", path)))
 }
 
 fn sources(named: &[PathBuf], take: Option<&TakeArgs>) -> Option<String> {

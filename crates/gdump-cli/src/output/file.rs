@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
-use tempfile::NamedTempFile;
+
+use crate::input::process::removed_on_interrupt;
 
 pub const PARTIAL_PREFIX: &str = ".gdump-partial-";
 /// As many as Linux follows.
@@ -28,7 +29,7 @@ pub(super) fn check(path: &Path) -> io::Result<()> {
     // A rename would replace even a file that is read-only.
     match File::options().write(true).open(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => temporary_beside(&behind_links(path)).map(drop),
+        _ => tempfile::tempfile_in(folder_of(&behind_links(path))?).map(drop),
     }
 }
 
@@ -40,7 +41,13 @@ pub(super) fn write(
         return render(&mut File::create(path)?);
     }
     let path = behind_links(path);
-    let mut file = temporary_beside(&path)?;
+    let folder = folder_of(&path)?;
+    // Made so, it has the permissions of any new file, where tempfile's own are private.
+    let mut file = removed_on_interrupt(|| {
+        tempfile::Builder::new()
+            .prefix(PARTIAL_PREFIX)
+            .make_in(folder, |path| File::create_new(path))
+    })?;
     if let Ok(earlier) = path.metadata() {
         file.as_file().set_permissions(earlier.permissions())?;
     }
@@ -51,7 +58,7 @@ pub(super) fn write(
 }
 
 /// Whether this is a device, a pipe or the like of `/dev/stdout`, which a rename must not replace.
-fn is_stream(path: &Path) -> bool {
+pub(super) fn is_stream(path: &Path) -> bool {
     let Ok(metadata) = path.metadata() else { return false };
     if !metadata.is_file() {
         return true;
@@ -70,12 +77,11 @@ pub(super) fn behind_links(path: &Path) -> PathBuf {
     path
 }
 
-fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+fn folder_of(path: &Path) -> io::Result<&Path> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     if !folder.is_dir() {
         return Err(io::Error::other(format!("there is no folder {}", folder.display())));
     }
-    // Made so, it has the permissions of any new file, where tempfile's own are private.
-    tempfile::Builder::new().prefix(PARTIAL_PREFIX).make_in(folder, |path| File::create_new(path))
+    Ok(folder)
 }

@@ -79,6 +79,18 @@ impl OutputArgs {
         Ok(())
     }
 
+    /// Fails if the output would replace a file that holds something. For a result that rests on
+    /// a fetch that failed or was cut.
+    pub fn keep_earlier(&self) -> Result<(), Failure> {
+        match self.path().filter(|path| !file::is_stream(path)) {
+            Some(path) if path.metadata().is_ok_and(|file| file.len() > 0) => Err(Failure::about(
+                path.display(),
+                "a fetch failed or was cut, so this file is left as it was; a new name with -o gets the partial result",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Runs `render` on the output. A reader that has gone away is no error.
     pub fn write(
         &self,

@@ -53,3 +53,19 @@ fn watch_runs_the_command_for_each_sample() {
         .exits(0)
         .prints("73 -> 385 goroutines");
 }
+
+#[test]
+fn watch_uses_the_newest_dump_of_an_output() {
+    let scratch = Scratch::new();
+    let stamped = |index: usize| -> String {
+        let stamp = |line| format!("2026-01-01T10:0{index}:00Z {line}\n");
+        text_of(LEAKING[index]).lines().map(stamp).collect()
+    };
+    let outputs =
+        [text_of(LEAKING[0]) + "\n" + &text_of(LEAKING[2]), stamped(2) + "\n" + &stamped(0)];
+    for output in outputs {
+        let line = format!("cat {}", scratch.write("log", output));
+        let report = json(&["watch", "--exec", &line, "--count", "1"]);
+        assert_eq!(each(&report["dumps"], "goroutines"), [809]);
+    }
+}

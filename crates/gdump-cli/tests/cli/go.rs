@@ -1,7 +1,7 @@
 //! Against a real Go program, and Go's own tools.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use crate::support::*;
 
@@ -30,6 +30,7 @@ fn line_with(file: &str, comment: &str) -> String {
 pub struct Server {
     pub child: Child,
     pub address: String,
+    output: BufReader<ChildStdout>,
 }
 
 impl Server {
@@ -40,8 +41,15 @@ impl Server {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { child, address }
+        let mut output = BufReader::new(child.stdout.take().unwrap());
+        let address = (&mut output).lines().next().unwrap().unwrap();
+        Self { child, address, output }
+    }
+
+    /// Gives `crowded` an order, and returns its number of goroutines.
+    fn order(&mut self, line: &str) -> u64 {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+        (&mut self.output).lines().next().unwrap().unwrap().parse().unwrap()
     }
 }
 
@@ -98,6 +106,55 @@ fn watch_sees_a_leak_and_a_restart() {
         "{finding}"
     );
     assert!(finding["title"].as_str().unwrap().contains("main.awaitReply"), "{finding}");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn a_server_over_the_cut_gets_the_whole_count_and_the_deadlock() {
+    let scratch = Scratch::new();
+    let mut server = Server::start(&build(&scratch, "crowded"), "127.0.0.1:0");
+    server.order("80000");
+    let count = server.order("deadlock");
+
+    let run = gdump(&["check", &server.address, "--strict", "--format", "json"]).exits(1);
+    let dump = &run.says("took the profile").json()["dumps"][0];
+    // The request itself adds a goroutine or two.
+    assert!((count..count + 4).contains(&dump["goroutines"].as_u64().unwrap()), "{count}: {dump}");
+    let finding = &dump["findings"][0];
+    assert!(finding["title"].as_str().unwrap().contains("deadlock"), "{finding}");
+    gdump(&[&server.address]).prints(&line_with("crowded/main.go", "// the fault"));
+
+    let url = format!("{}/debug/pprof/goroutine?debug=2", server.address);
+    let cut = json(&["check", &url, "--fail-on", "error", "--timeout", "10m"]);
+    assert!(cut["dumps"][0]["goroutines"].as_u64().unwrap() < 80_000);
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn watch_follows_a_server_that_outgrows_the_full_dump() {
+    let scratch = Scratch::new();
+    let mut server = Server::start(&build(&scratch, "crowded"), "127.0.0.1:0");
+    server.order("1000");
+    let folder = scratch.path("samples");
+    let args = ["--interval", "4s", "--count", "3", "--save", &folder, "--format", "json"];
+    let mut watch = command(&["watch", &server.address]).args(args).spawn().unwrap();
+    let progress = BufReader::new(watch.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut notices = 0;
+    for line in progress {
+        if line.contains("took the profile") {
+            notices += 1;
+        } else {
+            server.order("20000");
+        }
+    }
+    assert_eq!(notices, 1);
+
+    let watched = Run::from(watch.wait_with_output().unwrap()).exits(0).json();
+    for report in [watched, json(&["diff", &folder, "--strict"])] {
+        assert_eq!(each(&report["dumps"], "format"), ["traceback", "profile-text", "profile-text"]);
+        assert_eq!(report["groups"][0]["counts"], serde_json::json!([1000, 21_000, 41_000]));
+        assert_eq!(report["findings"][0]["kind"], "leak");
+    }
 }
 
 #[test]

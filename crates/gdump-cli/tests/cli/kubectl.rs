@@ -26,11 +26,36 @@ pub fn with_port(name: &str, number: u16) -> Value {
 
 pub fn crash_looping(name: &str) -> Value {
     let mut pod = pod(name, with_port("pprof", 6060));
-    pod["status"]["containerStatuses"] = json!([{
-        "name": "app", "image": "app", "imageID": "", "ready": false, "restartCount": 3,
-        "state": {"waiting": {"reason": "CrashLoopBackOff"}},
-    }]);
+    pod["status"]["containerStatuses"] = json!([status("app", 3, backing_off())]);
     pod
+}
+
+/// A pod whose first container is a sidecar, with pprof on 6060. That of `app` is on `port`.
+pub fn with_sidecar(name: &str, port: u16) -> Value {
+    let mut pod = pod(name, with_port("pprof", port));
+    let mut sidecar = with_port("mesh-pprof", 6060);
+    (sidecar["name"], sidecar["image"]) = ("mesh".into(), "mesh".into());
+    pod["spec"]["containers"].as_array_mut().unwrap().insert(0, sidecar);
+    pod
+}
+
+pub fn defaulting_to_app(mut pod: Value) -> Value {
+    pod["metadata"]["annotations"] = json!({"kubectl.kubernetes.io/default-container": "app"});
+    pod
+}
+
+pub fn status(container: &str, restarts: u64, state: Value) -> Value {
+    json!({"name": container, "image": "app", "imageID": "", "ready": false, "restartCount": restarts, "state": state})
+}
+
+pub fn backing_off() -> Value {
+    json!({"waiting": {"reason": "CrashLoopBackOff"}})
+}
+
+/// The pod of each dump in a report.
+pub fn pods_of(report: &Value) -> Vec<String> {
+    let pod = |source: &Value| source.as_str().unwrap().split(" (").next().unwrap().to_owned();
+    each(&report["dumps"], "source").iter().map(pod).collect()
 }
 
 pub struct StandIn {

@@ -78,6 +78,54 @@ fn a_failed_read_leaves_the_output_alone() {
 }
 
 #[test]
+fn a_failed_or_cut_fetch_leaves_an_earlier_file_alone() {
+    let (scratch, text) = (Scratch::new(), text_of(CONVOY));
+    let (earlier, half) = (scratch.write("earlier", "earlier"), &text[..text.len() / 2]);
+    let serve = |answer: String| Server::start(move |_| answer.clone()).url();
+    let stalls = serve(plain(200, &text)[..half.len()].to_owned()) + "/dump";
+    let (cut, whole, down) =
+        (serve(plain(200, half)), serve(plain(200, &text)), serve(plain(503, "")));
+    let cases: [&[&str]; 5] = [
+        &["extract", &stalls, "--timeout", "2s"],
+        &["extract", &cut],
+        &["fleet", &whole, &down],
+        &["watch", &cut, "--count", "1"],
+        &["summarize", "--exec", &format!("cat {CONVOY} && exit 1")],
+    ];
+    for args in cases {
+        run(command(args).args(["-o", &earlier])).exits(2).says("left as it was");
+        assert_eq!(fs::read_to_string(&earlier).unwrap(), "earlier");
+    }
+    gdump(&["extract", &cut, "-o", &scratch.path("new")]).exits(0).says("warning");
+    gdump(&["extract", &whole, "-o", &earlier]).exits(0);
+    assert_eq!(fs::read_to_string(&earlier).unwrap().trim(), text.trim());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_leaves_no_partial_file() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let (inputs, scratch) = (Scratch::new(), Scratch::new());
+    // Each goroutine's line of the export repeats these frames, so writing takes a while.
+    let function = format!("{}main.f", "main.f()\n\t/app/main.go:9 +0x1d\n".repeat(40));
+    let text: String = (1..30_000).map(|id| goroutine(id, "select", &function, None)).collect();
+    let (dump, output) = (inputs.write("dump", text), scratch.write("out", "earlier"));
+    let files = || fs::read_dir(scratch.root()).unwrap().count();
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
+        let mut child =
+            command(&["export", &dump, "--format", "ndjson", "-o", &output]).spawn().unwrap();
+        while files() == 1 {
+            assert_eq!(child.try_wait().unwrap(), None, "it ended before the signal");
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        Run::from(child.wait_with_output().unwrap()).exits(130);
+        assert_eq!((files(), fs::read_to_string(&output).unwrap()), (1, "earlier".into()));
+    }
+}
+
+#[test]
 fn text_ends_with_one_newline() {
     for name in ["summarize", "check", "stacks", "tree", "fleet"] {
         let out = gdump(&[name, CONVOY]).out;

@@ -13,7 +13,7 @@ fn plain_http_is_forwarded_with_the_credentials_of_the_proxy() {
     let address = format!("me:hunter2@{}", proxy.address);
     with("http_proxy", &address, "http://app.invalid:6060").exits(0).prints("212 goroutines");
     let request = &proxy.requests()[0];
-    assert!(request.starts_with("GET http://app.invalid:6060/debug/pprof/goroutine?debug=2 "));
+    assert!(request.starts_with("GET http://app.invalid:6060/debug/pprof/goroutine?debug=1 "));
     assert!(request.contains("proxy-authorization: Basic bWU6aHVudGVyMg=="), "{request}");
 }
 

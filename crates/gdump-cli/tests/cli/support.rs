@@ -45,6 +45,13 @@ pub fn goroutine(id: u64, state: &str, function: &str, parent: Option<u64>) -> S
     )
 }
 
+/// A `debug=1` profile of goroutines that wait in one place.
+pub fn profile(count: u64) -> String {
+    format!(
+        "goroutine profile: total {count}\n{count} @ 0x11\n#\t0x10\tmain.wait+0x1\t/app/main.go:9\n\n"
+    )
+}
+
 /// The command, run in `testdata/` and unaffected by the caller's terminal.
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gdump"));

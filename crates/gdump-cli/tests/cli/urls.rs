@@ -1,5 +1,7 @@
 //! Fetching from a server.
 
+use std::sync::{Arc, Mutex};
+
 use crate::server::{Server, plain, response};
 use crate::support::*;
 
@@ -13,11 +15,13 @@ fn pprof() -> Server {
 #[test]
 fn a_bare_host_gets_the_dump_path_and_any_other_url_is_kept() {
     let server = pprof();
-    let dump = "/debug/pprof/goroutine?debug=2";
+    let dump = "/debug/pprof/goroutine?debug=1";
     let cases = [
         ("", dump),
         ("/", dump),
         ("/debug/pprof/", dump),
+        ("/app/debug/pprof", "/app/debug/pprof/goroutine?debug=1"),
+        ("/debug/pprof/goroutine?debug=2", "/debug/pprof/goroutine?debug=2"),
         ("/debug/pprof/goroutine", "/debug/pprof/goroutine"),
         ("/x?y=1", "/x?y=1"),
     ];
@@ -25,6 +29,49 @@ fn a_bare_host_gets_the_dump_path_and_any_other_url_is_kept() {
         gdump(&["summarize", &(server.url() + given)]).exits(0).prints("212 goroutines");
         assert!(server.requests().last().unwrap().starts_with(&format!("GET {requested} HTTP")));
     }
+}
+
+/// The value of `debug` in each request so far.
+fn levels(server: &Server) -> String {
+    server.requests().iter().map(|it| &it.split_once("?debug=").unwrap().1[..1]).collect()
+}
+
+#[test]
+fn only_a_small_process_is_asked_for_the_full_dump() {
+    let sized = |count| Server::start(move |n| plain(200, &[profile(count), text_of(CONVOY)][n]));
+    let (small, big) = (sized(212), sized(300_000));
+    assert_eq!(gdump(&[&small.url()]).exits(0).prints("?debug=2: 212 goroutines").err, "");
+    gdump(&[&big.url(), "--strict"])
+        .exits(0)
+        .prints("?debug=1: 300,000 goroutines")
+        .says("debug=2 would stop the process for too long");
+    assert_eq!([levels(&small), levels(&big)], ["12", "1"]);
+}
+
+#[test]
+fn a_full_dump_that_stalls_is_not_asked_for_again() {
+    let server =
+        Server::start(|number| if number == 1 { String::new() } else { plain(200, &profile(9)) });
+    gdump(&["watch", &server.url(), "--count", "3", "--interval", "10ms", "--timeout", "3s"])
+        .exits(0)
+        .prints("9 -> 9 -> 9 goroutines")
+        .says("debug=2 failed: no answer within");
+    assert_eq!(levels(&server), "1211");
+}
+
+#[test]
+fn replicas_are_asked_one_at_a_time() {
+    let busy = Arc::new(Mutex::new(()));
+    let replica = |_| {
+        let busy = Arc::clone(&busy);
+        Server::start(move |number| {
+            let Ok(_alone) = busy.try_lock() else { return plain(503, "") };
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            plain(200, &[profile(212), text_of(CONVOY)][number])
+        })
+    };
+    let urls: Vec<String> = (0..4).map(replica).map(|server| server.url()).collect();
+    run(command(&["fleet", "--strict"]).args(urls)).exits(0).prints("4 processes");
 }
 
 #[test]

@@ -65,6 +65,20 @@ fn saved_samples_are_whole_and_keep_their_times() {
 }
 
 #[test]
+fn saving_nothing_is_a_failure() {
+    let scratch = Scratch::new();
+    let (folder, moved) = (scratch.path("samples"), scratch.path("moved"));
+    let server = Server::start({
+        let folder = folder.clone();
+        move |_| fs::rename(&folder, &moved).map(|()| plain(200, &text_of(CONVOY))).unwrap()
+    });
+    run(&mut watch(&server, &["--count", "1", "--save", &folder]))
+        .exits(2)
+        .prints("212 goroutines")
+        .says("no sample was saved");
+}
+
+#[test]
 fn the_names_of_saved_samples_give_diff_a_rate() {
     let scratch = Scratch::new();
     scratch.write("goroutines-20260101T100000.000Z.txt", text_of(LEAKING[0]));

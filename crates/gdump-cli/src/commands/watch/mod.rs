@@ -15,7 +15,7 @@ use super::{analyzer, diff, view};
 use crate::Outcome;
 use crate::args::Watch;
 use crate::failure::{Failure, plain};
-use crate::input::{MissKind, Remote, process, retype, samples};
+use crate::input::{MissKind, Remote, Taken, process, retype, samples};
 
 /// Older samples are thinned out past this, so that memory stays level.
 const MAX_SAMPLES_KEPT: usize = 120;
@@ -32,7 +32,8 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
     let mut series = Series::new(view(&args.filter, None)).max_samples(MAX_SAMPLES_KEPT);
     let mut screen = Screen::new(args, &name);
     let mut warnings: Vec<Warning> = Vec::new();
-    let mut has_sampled = false;
+    let (mut has_sampled, mut has_whole_sample, mut has_saved) = (false, false, false);
+    let mut last_source = None;
     let samples = sampler::start(target, args);
     while let Some(result) =
         select! { recv(samples) -> result => result.ok(), recv(interrupted) -> _ => None }
@@ -40,19 +41,25 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
         let mut troubles = Vec::new();
         let mut is_hopeless = false;
         match result {
-            Ok(Sample { time, copy, contents }) => {
-                if let Some(folder) = &args.save
-                    && let Some(copy) = copy
-                    && let Err(error) = copy.and_then(|copy| samples::save(folder, time, copy))
-                {
-                    troubles.push(Warning::unreadable(
-                        folder.display().to_string(),
-                        format!("a sample was not saved: {}", plain(&error)),
-                    ));
+            Ok(Sample { time, copy, taken: Taken { contents, notices, is_whole } }) => {
+                if let Some((folder, copy)) = args.save.as_ref().zip(copy) {
+                    match copy.and_then(|copy| samples::save(folder, time, copy)) {
+                        Ok(()) => has_saved = true,
+                        Err(error) => troubles.push(Warning::unreadable(
+                            folder.display().to_string(),
+                            format!("a sample was not saved: {}", plain(&error)),
+                        )),
+                    }
                 }
                 has_sampled = true;
+                has_whole_sample |= is_whole;
                 troubles.extend(contents.warnings);
-                for mut dump in contents.dumps.into_iter().take(1) {
+                for mut dump in contents.dumps {
+                    // The name holds what was chosen, so the reasons are news only when it changes.
+                    if last_source.as_deref() != Some(dump.source()) {
+                        notices.iter().for_each(|notice| screen.say(notice));
+                        last_source = Some(dump.source().to_owned());
+                    }
                     Timestamp::from_system_time(time)
                         .into_iter()
                         .for_each(|time| dump.set_time(time));
@@ -73,7 +80,7 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
                 troubles.push(Warning::unreadable(miss.name, format!("{what}: {}", miss.cause)));
             }
         }
-        troubles.iter().for_each(|trouble| screen.warn(trouble));
+        troubles.iter().for_each(|trouble| screen.say(&format!("warning: {trouble}")));
         warnings.extend(troubles.into_iter().take(MAX_WARNINGS_KEPT - warnings.len()));
         if is_hopeless {
             break;
@@ -88,21 +95,27 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
     }
     report.warnings = warnings;
     let latest = retype::inputs(args.target.as_slice(), Some(&args.take), &args.read);
-    diff::finish(&report, latest, &args.verdict, &args.read)
+    if !has_whole_sample {
+        args.verdict.output.keep_earlier()?;
+    }
+    let outcome = diff::finish(&report, latest, &args.verdict, &args.read)?;
+    match &args.save {
+        Some(folder) if !has_saved => Err(Failure::about(folder.display(), "no sample was saved")),
+        _ => Ok(outcome),
+    }
 }
 
 /// The one process that the arguments name.
 fn target(args: &Watch) -> Result<Remote, Failure> {
     let mut targets = Remote::from_options(&args.take, &args.read)?;
-    let is_stopped =
-        |target: &Remote| matches!(target, Remote::Pod(pod) if pod.is_listed_as_stopped());
+    let is_stopped = |target: &Remote| matches!(target, Remote::Pod(pod) if pod.is_listed_as_stopped(&args.read));
     // An evicted or finished pod keeps its labels.
     if !targets.iter().all(is_stopped) {
         targets.retain(|target| !is_stopped(target));
     }
     if let Some(input) = &args.target {
         targets.push(Remote::named(input, &args.read)?.ok_or(Failure::Message(
-            "watch needs a URL such as http://127.0.0.1:6060, pod/NAME or --exec; `gdump diff` compares files".into(),
+            "watch needs a URL such as http://127.0.0.1:6060, pod/NAME, deploy/NAME or --exec; `gdump diff` compares files".into(),
         ))?);
     }
     if targets.len() == 1 {

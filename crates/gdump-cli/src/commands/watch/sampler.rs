@@ -6,17 +6,18 @@ use std::path::Path;
 use std::time::{Instant, SystemTime};
 
 use crossbeam_channel::{Receiver, bounded};
-use gdump::Contents;
+use gdump::Dump;
 
 use crate::args::{ReadArgs, Watch};
 use crate::failure::plain;
-use crate::input::{Keep, Miss, Remote, Unpacker};
+use crate::input::{Keep, Miss, Remote, Taken, Unpacker};
 
 pub struct Sample {
     pub time: SystemTime,
     /// With `--save`, the response as it came. The file has no name, so Ctrl-C leaves nothing.
     pub copy: Option<io::Result<File>>,
-    pub contents: Contents,
+    /// It holds at most one dump.
+    pub taken: Taken,
 }
 
 /// Samples on a thread of its own, so that Ctrl-C need not wait for a slow server.
@@ -50,7 +51,7 @@ pub fn take(
     let time = SystemTime::now();
     let limit = args.limits.limits().expanded_size;
     let mut copy = save.map(tempfile::tempfile_in);
-    let contents = target.read(args, |name, body| {
+    let mut taken = target.read(args, |name, body| {
         let body = body.take(limit.saturating_add(1));
         let mut reply = Reply { body, copy: &mut copy, failure: None };
         let contents = unpacker.whole(name, &mut reply);
@@ -68,7 +69,18 @@ pub fn take(
     {
         copy = Some(Err(error));
     }
-    Ok(Sample { time, copy, contents })
+    let dumps = &mut taken.contents.dumps;
+    *dumps = dumps.drain(..).reduce(newer).into_iter().collect();
+    Ok(Sample { time, copy, taken })
+}
+
+/// A log holds old dumps too. The later in it is the newer, unless exact times say otherwise.
+fn newer(earlier: Dump, later: Dump) -> Dump {
+    let is_reversed = earlier.time().zip(later.time()).is_some_and(|(first, second)| {
+        let lead = first.since(second).filter(|_| first.is_exact() && second.is_exact());
+        lead.is_some_and(|lead| !lead.is_zero())
+    });
+    if is_reversed { earlier } else { later }
 }
 
 /// Copies a reply to a file as it is read, and remembers if it broke off.

@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use gdump::Warning;
 use gdump::compare::DiffReport;
 use gdump_report::text::{self, Style};
 
@@ -46,9 +45,9 @@ impl Screen {
         }
     }
 
-    pub fn warn(&mut self, warning: &Warning) {
+    pub fn say(&mut self, message: &str) {
         self.clear();
-        say(&format!("warning: {warning}"));
+        say(message);
     }
 
     pub fn clear(&mut self) {

@@ -12,11 +12,30 @@ use reqwest::blocking::Response;
 use reqwest::header::{self, HeaderMap};
 
 pub use self::error::HttpError;
-pub use self::url::{DUMP_PATH, Url};
-use super::Miss;
+pub use self::url::Url;
+use super::pprof::{self, Chooser, Level};
+use super::remote::Fetched;
+use super::{Miss, MissKind};
 use crate::args::HttpArgs;
+use crate::failure::plain;
 
 const MAX_REDIRECTS: usize = 5;
+
+/// Takes a dump from a pprof server, in the format that suits the process.
+pub fn fetch(server: &Url, args: &HttpArgs, chooser: &Chooser) -> Result<Fetched, Miss> {
+    let ask = |level| {
+        read(&server.at(level), args, |name, body| {
+            let mut answer = Vec::new();
+            pprof::read_answer(body, &mut answer).map_err(|it| Miss::broken(name, plain(&it)))?;
+            if answer.trim_ascii_start().starts_with(b"<") {
+                return Err(Miss::new(MissKind::OtherText, name, "the answer is not a dump"));
+            }
+            Ok(answer)
+        })
+    };
+    let answer = chooser.choose(ask(Level::Profile)?, || ask(Level::Full).map_err(|it| it.cause));
+    Ok(Fetched::new(server.at(answer.level).to_string(), answer))
+}
 
 /// Requests the URL, and gives its body to `parse`.
 pub fn read<T>(

@@ -5,8 +5,7 @@ use std::fmt;
 use url::{Host, Position};
 
 use crate::failure::Failure;
-
-pub const DUMP_PATH: &str = "/debug/pprof/goroutine?debug=2";
+use crate::input::pprof::{self, Level};
 
 /// An http or https URL. It is shown without its user, its password and the values of its query.
 #[derive(Clone)]
@@ -25,17 +24,26 @@ impl Url {
                 "a URL is not valid ({error}); expected http(s)://HOST:PORT[/PATH]"
             ))
         };
-        let mut url = url::Url::parse(text).map_err(invalid)?;
-        let path = url.path().trim_end_matches('/');
-        if url.query().is_none()
-            && let Some(prefix) =
-                path.strip_suffix("/debug/pprof").or(path.is_empty().then_some(""))
-        {
-            let fragment = &url[Position::AfterQuery..];
-            let whole = format!("{}{prefix}{DUMP_PATH}{fragment}", &url[..Position::BeforePath]);
-            url = url::Url::parse(&whole).map_err(invalid)?;
-        }
-        Ok(Self(url))
+        url::Url::parse(text).map(Self).map_err(invalid)
+    }
+
+    /// Whether it names only a pprof server, and leaves the format to gdump.
+    pub fn is_server(&self) -> bool {
+        let path = self.0.path().trim_end_matches('/');
+        self.0.query().is_none() && (path.is_empty() || path.ends_with("/debug/pprof"))
+    }
+
+    /// The URL of that server's goroutines.
+    pub fn at(&self, level: Level) -> Self {
+        let path = self.0.path().trim_end_matches('/');
+        let mut url = self.0.clone();
+        url.set_path(&format!(
+            "{}{}",
+            path.strip_suffix("/debug/pprof").unwrap_or(path),
+            pprof::PATH
+        ));
+        url.set_query(Some(&level.to_string()));
+        Self(url)
     }
 
     /// With its credentials, so it must not be shown.
@@ -81,7 +89,7 @@ impl fmt::Display for Url {
         }
         // A query that lacks its `?` is part of the path.
         let path = self.0.path().split(['&', ';']).next().unwrap_or_default();
-        write!(f, "{}{path}", self.origin())?;
+        write!(f, "{}{}", self.origin(), if path == "/" { "" } else { path })?;
         for (key, value) in self.0.query_pairs() {
             if key == "debug" && value.parse::<u8>().is_ok() {
                 return write!(f, "?debug={value}");

@@ -1,11 +1,13 @@
 //! Runs kubectl, and puts its errors into lines that say what to do.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 use std::process::{Command, Stdio};
 
 use serde::de::DeserializeOwned;
 
-use crate::args::{PodArgs, ReadArgs};
+use super::manifest::{List, Object};
+use crate::args::ReadArgs;
 use crate::failure::plain;
 use crate::input::process::Process;
 use crate::input::{Miss, MissKind};
@@ -14,11 +16,28 @@ const NAME: &str = "kubectl";
 
 pub struct Kubectl<'a> {
     pub args: &'a ReadArgs,
+    scope: Scope<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Scope<'a> {
+    Current,
+    Namespace(&'a str),
+    All,
 }
 
 impl<'a> Kubectl<'a> {
     pub fn new(args: &'a ReadArgs) -> Self {
-        Self { args }
+        let scope = match &args.pod.namespace {
+            _ if args.pod.all_namespaces => Scope::All,
+            Some(namespace) => Scope::Namespace(namespace),
+            None => Scope::Current,
+        };
+        Self { args, scope }
+    }
+
+    pub fn within(args: &'a ReadArgs, namespace: &'a str) -> Self {
+        Self { args, scope: Scope::Namespace(namespace) }
     }
 
     pub fn start(&self, words: &[&str]) -> Result<Process, Miss> {
@@ -27,9 +46,16 @@ impl<'a> Kubectl<'a> {
         if let Some(context) = &self.args.pod.context {
             command.arg(format!("--context={context}"));
         }
-        if let Some(namespace) = &self.args.pod.namespace {
-            command.arg(format!("--namespace={namespace}"));
+        if let Some(path) = &self.args.pod.kubeconfig {
+            let mut option = OsString::from("--kubeconfig=");
+            option.push(path);
+            command.arg(option);
         }
+        match self.scope {
+            Scope::Current => &mut command,
+            Scope::Namespace(namespace) => command.arg(format!("--namespace={namespace}")),
+            Scope::All => command.arg("--all-namespaces"),
+        };
         // A login plugin may ask on the terminal, but a piped input is gdump's own.
         if !io::stdin().is_terminal() {
             command.stdin(Stdio::null());
@@ -44,29 +70,63 @@ impl<'a> Kubectl<'a> {
         })
     }
 
+    /// The one object of this kind and name.
+    pub fn named<S: DeserializeOwned>(&self, kind: &str, name: &str) -> Result<Object<S>, Miss> {
+        if !matches!(self.scope, Scope::All) {
+            return self.get(kind, name);
+        }
+        // kubectl takes no name together with --all-namespaces.
+        let mut list: List<Object<S>> =
+            self.get(kind, &format!("--field-selector=metadata.name={name}"))?;
+        if list.items.len() > 1 {
+            let places: Vec<&str> = list.items.iter().map(|it| &*it.metadata.namespace).collect();
+            let cause = format!(
+                "the namespaces {} each have one; choose with -n instead of -A",
+                places.join(", ")
+            );
+            return Err(Miss::new(MissKind::Refused, NAME, cause));
+        }
+        list.items.pop().ok_or_else(|| self.not_found(kind))
+    }
+
     /// The object or the list that `kubectl get` gives.
-    pub fn get<T: DeserializeOwned>(&self, what: &[&str]) -> Result<T, Miss> {
-        let words = [&["get"], what, &["--output=json"]].concat();
-        let mut process = self.start(&words)?.showing_prompts();
+    pub fn get<T: DeserializeOwned>(&self, kind: &str, which: &str) -> Result<T, Miss> {
+        let mut process = self.start(&["get", kind, which, "--output=json"])?.showing_prompts();
         let mut json = Vec::new();
         let status = process
             .read_to_end(&mut json)
             .and_then(|_| process.finish())
             .map_err(|error| Miss::broken(NAME, format!("kubectl get: {}", plain(&error))))?;
         if !status.success() {
-            return Err(self.explain(&process.complaint()));
+            return Err(self.explain(kind, &process.complaint()));
         }
         serde_json::from_slice(&json).map_err(|error| {
-            let cause =
-                format!("kubectl's answer is not a pod's JSON ({error}); check `kubectl get pods`");
+            let kind = kind.trim_end_matches('s');
+            let cause = format!(
+                "kubectl's answer is not a {kind}'s JSON ({error}); check `kubectl get {kind}s`"
+            );
             Miss::broken(NAME, cause)
         })
     }
 
-    fn explain(&self, complaint: &str) -> Miss {
+    /// The end of a sentence about objects that were not found.
+    pub fn where_to_look(&self) -> String {
+        let place = match self.scope {
+            Scope::All => return " in any namespace; check --context".into(),
+            Scope::Namespace(namespace) => format!("the namespace {namespace}"),
+            Scope::Current => "kubectl's current namespace".into(),
+        };
+        format!(" in {place}; pass -n, -A or --context")
+    }
+
+    fn not_found(&self, kind: &str) -> Miss {
+        let place = self.where_to_look();
+        Miss::broken(NAME, format!("there is no such file, and no such {kind}{place}"))
+    }
+
+    fn explain(&self, kind: &str, complaint: &str) -> Miss {
         if complaint.contains("(NotFound)") {
-            let place = where_to_look(&self.args.pod);
-            Miss::broken(NAME, format!("there is no such file, and no such pod{place}"))
+            self.not_found(kind)
         } else if is_denial(complaint) {
             let denial = complaint.rsplit("is forbidden: ").next().unwrap_or(complaint);
             let cause = format!("permission refused: {denial}; ask for a role that allows it");
@@ -85,13 +145,4 @@ impl<'a> Kubectl<'a> {
 /// Whether the API server refused the user. A pod's own 403 comes through with other words.
 pub fn is_denial(complaint: &str) -> bool {
     complaint.contains(" is forbidden")
-}
-
-/// The end of a sentence about pods that were not found.
-pub fn where_to_look(args: &PodArgs) -> String {
-    let place = match &args.namespace {
-        Some(namespace) => format!("the namespace {namespace}"),
-        None => "kubectl's current namespace".into(),
-    };
-    format!(" in {place}; look with `kubectl get pods -A`, and pass -n or --context")
 }

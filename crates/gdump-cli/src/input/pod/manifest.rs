@@ -5,48 +5,67 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
-pub struct List {
-    pub items: Vec<Manifest>,
+pub struct List<T> {
+    pub items: Vec<T>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Manifest {
+pub struct Object<S> {
     pub metadata: Metadata,
-    pub spec: Spec,
+    pub spec: S,
     #[serde(default)]
-    status: Status,
+    pub status: Status,
 }
 
+pub type Manifest = Object<Spec>;
+
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Metadata {
     pub name: String,
     pub namespace: String,
     #[serde(default)]
     pub annotations: BTreeMap<String, String>,
+    #[serde(default)]
+    pub owner_references: Vec<Owner>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Owner {
+    pub kind: String,
+    pub name: String,
+    pub controller: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Spec {
     pub containers: Vec<Container>,
+    /// Native sidecars are among these.
+    pub init_containers: Vec<Container>,
+    ephemeral_containers: Vec<Container>,
     pub host_network: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Container {
     pub name: String,
     pub command: Vec<String>,
     pub args: Vec<String>,
     pub env: Vec<Variable>,
     pub ports: Vec<DeclaredPort>,
+    /// `Always` makes an init container a native sidecar.
+    pub restart_policy: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Variable {
     pub name: String,
     pub value: String,
+    pub value_from: serde_json::Value,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -58,65 +77,70 @@ pub struct DeclaredPort {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Status {
-    phase: String,
+pub struct Status {
+    pub phase: String,
     container_statuses: Vec<ContainerStatus>,
+    init_container_statuses: Vec<ContainerStatus>,
+    ephemeral_container_statuses: Vec<ContainerStatus>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct ContainerStatus {
+pub struct ContainerStatus {
     name: String,
-    restart_count: u64,
-    state: State,
+    pub restart_count: u64,
+    pub state: State,
+    pub last_state: State,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-struct State {
-    waiting: Option<Stop>,
-    terminated: Option<Stop>,
+pub struct State {
+    pub waiting: Option<Stop>,
+    pub terminated: Option<Stop>,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-struct Stop {
-    reason: String,
-}
-
-impl ContainerStatus {
-    fn stop(&self) -> Option<&Stop> {
-        self.state.waiting.as_ref().or(self.state.terminated.as_ref())
-    }
+#[serde(default, rename_all = "camelCase")]
+pub struct Stop {
+    pub reason: String,
+    pub exit_code: i64,
 }
 
 impl Manifest {
-    /// Why that container, or every one, has no process to ask, and what to do instead.
-    pub fn why_not_running(&self, container: Option<&str>) -> Option<String> {
-        let mut statuses: Vec<_> = self.status.container_statuses.iter().collect();
-        statuses.retain(|status| container.is_none_or(|name| status.name == name));
-        let is_any_running = statuses.iter().any(|status| status.stop().is_none());
-        // A pod whose container crashes in a loop stays in the phase Running.
-        if self.status.phase == "Running" && (is_any_running || statuses.is_empty()) {
-            return None;
-        }
+    /// Every container, with the ordinary ones first.
+    pub fn containers(&self) -> impl Iterator<Item = &Container> {
+        let spec = &self.spec;
+        spec.containers.iter().chain(&spec.init_containers).chain(&spec.ephemeral_containers)
+    }
 
-        let stopped = statuses.iter().find_map(|status| Some((status, status.stop()?)));
-        let reason = match stopped {
-            Some((_, stop)) if !stop.reason.is_empty() => &stop.reason,
-            _ => &self.status.phase,
-        };
-        let pod = format!("-n {} {}", self.metadata.namespace, self.metadata.name);
-        let logs = |name: &str, option: &str| {
-            format!(
-                "if it crashed, its log has the dump: kubectl logs{option} {pod} -c {name} | gdump summarize"
-            )
-        };
-        let advice = match stopped {
-            Some((status, _)) if status.state.terminated.is_some() => logs(&status.name, ""),
-            Some((status, _)) if status.restart_count > 0 => logs(&status.name, " --previous"),
-            _ => format!("`kubectl describe pod {pod}` says why"),
-        };
-        Some(format!("the pod is not running ({reason}); {advice}"))
+    pub fn container(&self, name: &str) -> Option<&Container> {
+        self.containers().find(|container| container.name == name)
+    }
+
+    pub fn others<'a>(&'a self, one: &'a Container) -> impl Iterator<Item = &'a Container> {
+        self.containers().filter(|other| other.name != one.name)
+    }
+
+    pub fn status_of(&self, container: &Container) -> Option<&ContainerStatus> {
+        let status = &self.status;
+        let all = status.container_statuses.iter().chain(&status.init_container_statuses);
+        all.chain(&status.ephemeral_container_statuses).find(|it| it.name == container.name)
+    }
+
+    /// The phase does not tell: a pod whose container crashes in a loop stays Running, and one
+    /// whose init container runs is Pending.
+    pub fn is_running(&self, container: &Container) -> bool {
+        match (self.status.phase.as_str(), self.status_of(container)) {
+            ("Failed" | "Succeeded", _) => false,
+            (_, Some(it)) => it.state.waiting.is_none() && it.state.terminated.is_none(),
+            (phase, None) => phase == "Running",
+        }
+    }
+
+    /// Whether this is an init container that must end before the next one starts.
+    pub fn is_init_step(&self, container: &Container) -> bool {
+        container.restart_policy != "Always"
+            && self.spec.init_containers.iter().any(|init| init.name == container.name)
     }
 }

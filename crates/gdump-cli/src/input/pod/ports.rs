@@ -1,107 +1,96 @@
-//! Finds where a pod serves pprof, from its spec.
+//! Finds where a container serves pprof. The containers of a pod share their ports, so only the
+//! spec can tell whose a port is.
 
 use super::manifest::{Container, Manifest};
+use super::settings::listeners;
 
 /// The port in the documentation of net/http/pprof, which most programs copy.
 const USUAL_PORT: u16 = 6060;
-/// Words in the name of a port, flag or variable. `debug` is not one: that is often a debugger,
-/// which may end its process when a client leaves.
-const PPROF_WORDS: [&str; 3] = ["pprof", "profiling", "profiler"];
 /// Ports that speak HTTP, and often carry pprof beside their other paths.
 const HTTP_WORDS: [&str; 2] = ["metrics", "http"];
 /// The annotation by which Grafana's profile collectors find the port.
 const PORT_ANNOTATION: &str = "profiles.grafana.com/goroutine.port";
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Port {
     pub number: u16,
     /// Whether the spec says that it listens on the pod's loopback only.
     pub is_loopback: bool,
-    /// The container that says so.
-    pub container: Option<String>,
 }
 
-/// The port that was asked for, else those that the spec names, else the likely ones.
-pub fn to_try(manifest: &Manifest, asked: Option<u16>) -> Vec<Port> {
-    let unnamed = |number| Port { number, is_loopback: false, container: None };
-    let mut ports: Vec<Port> = manifest.spec.containers.iter().flat_map(named_in).collect();
-    if let Some(number) = manifest.metadata.annotations.get(PORT_ANNOTATION) {
-        ports.extend(number.parse().map(unnamed));
-    }
+/// The port that was asked for, else those that the spec names, else the likely ones. None of them
+/// is another container's.
+pub fn to_try(pod: &Manifest, container: &Container, asked: Option<u16>) -> Vec<Port> {
+    let is_own = |number: &u16| owner(pod, container, *number).is_none();
+    let mut numbers = named_in(container);
+    let annotated = pod.metadata.annotations.get(PORT_ANNOTATION);
+    numbers.extend(annotated.and_then(|number| number.parse::<u16>().ok()));
+    numbers.retain(is_own);
     if let Some(number) = asked {
-        ports.retain(|port| port.number == number);
-        ports.push(unnamed(number));
-    } else if ports.is_empty() {
-        let declared = manifest.spec.containers.iter().flat_map(|container| &container.ports);
+        numbers = vec![number];
+    } else if numbers.is_empty() {
         // On the node's network, a port that the pod does not declare may be another program's.
-        if !manifest.spec.host_network
-            || declared.clone().any(|port| port.container_port == USUAL_PORT)
-        {
-            ports.push(unnamed(USUAL_PORT));
+        if !pod.spec.host_network || declares(container, USUAL_PORT) {
+            numbers.push(USUAL_PORT);
         }
-        for port in declared {
-            if has_any(&port.name, &HTTP_WORDS) && !port.name.contains("https") {
-                ports.push(unnamed(port.container_port));
+        for port in &container.ports {
+            let has = |word: &&str| port.name.contains(word);
+            if HTTP_WORDS.iter().any(has) && !has(&"https") {
+                numbers.push(port.container_port);
             }
         }
+        numbers.retain(is_own);
     }
 
-    let mut distinct: Vec<Port> = Vec::new();
-    for port in ports {
-        if distinct.iter().all(|earlier| earlier.number != port.number) {
-            distinct.push(port);
+    let (listeners, mut ports) = (listeners(container), Vec::new());
+    for number in numbers {
+        let is_loopback = listeners.iter().any(|it| it.number == number && it.is_loopback);
+        if !ports.contains(&Port { number, is_loopback }) {
+            ports.push(Port { number, is_loopback });
         }
-    }
-    distinct
-}
-
-fn named_in(container: &Container) -> Vec<Port> {
-    let mut ports = Vec::new();
-    // Split, since a whole command line may be one argument of a shell.
-    let lines = container.command.iter().chain(&container.args);
-    let words: Vec<&str> = lines.flat_map(|line| line.split_whitespace()).collect();
-    for (index, word) in words.iter().enumerate() {
-        if word.starts_with('-') {
-            let next = words.get(index + 1).unwrap_or(&"");
-            let (flag, value) = word.split_once('=').unwrap_or((word, next));
-            ports.extend(from_setting(container, flag, value));
-        }
-    }
-    for variable in &container.env {
-        ports.extend(from_setting(container, &variable.name, &variable.value));
-    }
-    for port in &container.ports {
-        ports.extend(from_setting(container, &port.name, &format!(":{}", port.container_port)));
     }
     ports
 }
 
-/// The port in `--pprof-bind-address=:8082`, `PPROF_PORT=6060` and the like.
-fn from_setting(container: &Container, name: &str, value: &str) -> Option<Port> {
-    if !has_any(name, &PPROF_WORDS) {
-        return None;
-    }
-    let mut value = value.trim_matches(['"', '\'']).to_owned();
-    for variable in &container.env {
-        value = value.replace(&format!("$({})", variable.name), &variable.value);
-    }
-    let (host, number) = match value.rsplit_once(':') {
-        // With a scheme, it is where profiles are sent.
-        Some((host, _)) if host.contains('/') => return None,
-        Some(address) => address,
-        // Any other number is a rate or a switch.
-        None if has_any(name, &["port", "addr"]) => ("", value.as_str()),
-        None => return None,
-    };
-    Some(Port {
-        number: number.parse().ok().filter(|&number| number != 0)?,
-        is_loopback: host.starts_with("127.") || host == "localhost" || host == "[::1]",
-        container: Some(container.name.clone()),
-    })
+/// The ports that a container names as those of pprof.
+pub fn named_in(container: &Container) -> Vec<u16> {
+    listeners(container).iter().filter(|it| it.is_pprof).map(|it| it.number).collect()
 }
 
-fn has_any(name: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| name.to_ascii_lowercase().contains(word))
+/// The other container that has a better claim to a port than this one.
+pub fn owner<'a>(pod: &'a Manifest, one: &'a Container, number: u16) -> Option<&'a Container> {
+    // An init container that has ended has given its ports up, and while it runs few others do.
+    let is_beside = |other: &&Container| {
+        pod.is_running(other) || !(pod.is_init_step(other) || pod.is_init_step(one))
+    };
+    let best = pod.others(one).filter(is_beside).max_by_key(|other| claim(other, number))?;
+    (claim(best, number) > claim(one, number)).then_some(best)
+}
+
+/// Whether what listens on the port can only be this container.
+pub fn is_surely_of(pod: &Manifest, container: &Container, number: u16) -> bool {
+    claim(container, number) > Claim::None || !pod.others(container).any(|it| pod.is_running(it))
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    None,
+    Setting,
+    Declaration,
+}
+
+fn claim(container: &Container, number: u16) -> Claim {
+    if declares(container, number) {
+        Claim::Declaration
+    } else if listeners(container).iter().any(|listener| listener.number == number) {
+        Claim::Setting
+    } else {
+        Claim::None
+    }
+}
+
+fn declares(container: &Container, number: u16) -> bool {
+    container.ports.iter().any(|port| port.container_port == number)
 }
 
 #[cfg(test)]
@@ -110,29 +99,72 @@ mod tests {
 
     use super::*;
 
+    /// Those of the first container.
     fn ports(spec: Value, annotations: Value) -> Vec<(u16, bool)> {
         let metadata = json!({"name": "a", "namespace": "b", "annotations": annotations});
-        let manifest = serde_json::from_value(json!({"metadata": metadata, "spec": spec})).unwrap();
-        to_try(&manifest, None).iter().map(|port| (port.number, port.is_loopback)).collect()
+        let pod: Manifest =
+            serde_json::from_value(json!({"metadata": metadata, "spec": spec})).unwrap();
+        let ports = to_try(&pod, &pod.spec.containers[0], None);
+        ports.iter().map(|port| (port.number, port.is_loopback)).collect()
+    }
+
+    fn variables(line: &str) -> Value {
+        let pairs = line.split(' ').map(|pair| pair.split_once('=').unwrap());
+        json!({"env": Value::from_iter(pairs.map(|(name, value)| json!({"name": name, "value": value})))})
     }
 
     #[test]
     fn a_port_is_found_wherever_the_spec_names_it() {
-        let variable = |name, value| json!([{"name": name, "value": value}]);
+        let own_ip =
+            json!({"name": "IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}});
         let cases = [
             (json!({"ports": [{"name": "http-pprof", "containerPort": 81}]}), (81, false)),
             (json!({"args": ["--pprof-bind-address=:82"]}), (82, false)),
             (json!({"args": ["--profiler-address", "localhost:83"]}), (83, true)),
             (json!({"command": ["sh", "-c", "app -pprof '[::1]:84'"]}), (84, true)),
-            (json!({"env": variable("PPROF_PORT", "85")}), (85, false)),
-            (json!({"args": ["--pprof-addr=:$(P)"], "env": variable("P", "86")}), (86, false)),
-            (json!({"args": ["--pprof-bind-address=0", "--pprof-rate=5"]}), (6060, false)),
-            (json!({"env": variable("PROFILING_URL", "http://collector:4040")}), (6060, false)),
+            (variables("PPROF_PORT=85"), (85, false)),
+            (variables("P=86 PPROF_ADDR=:$(P)"), (86, false)),
+            (json!({"args": ["--pprof=$(IP):87"], "env": [own_ip]}), (87, false)),
+            (json!({"args": ["--pprof.addr=127.0.0.1", "--pprof.port=88"]}), (88, true)),
+            (json!({"args": ["--pprofport", "89"]}), (89, false)),
+            (json!({"args": ["--profilingListenPort=90"]}), (90, false)),
         ];
         for (container, expected) in cases {
             assert_eq!(ports(json!({"containers": [container]}), json!({})), [expected]);
         }
-        assert_eq!(ports(json!({}), json!({PORT_ANNOTATION: "87"})), [(87, false)]);
+        let annotation = json!({PORT_ANNOTATION: "91"});
+        assert_eq!(ports(json!({"containers": [{}]}), annotation), [(91, false)]);
+    }
+
+    #[test]
+    fn other_numbers_and_the_addresses_of_other_programs_are_no_ports() {
+        let lines = [
+            "PPROF_BIND_ADDRESS=0 PPROF_RATE=5",
+            "PROFILING_EXPORT_INTERVAL=60 PROFILER_REPORT_SECONDS=15 PPROF_SUPPORTED=1",
+            "PROFILING_URL=http://collector:4040 PPROF_URL=http://localhost:4040",
+            "PROFILER_ADDRESS=pyroscope.monitoring:4040 PROFILING_SERVER=10.0.0.7:4040",
+            "PROFILER_HOST=pyroscope PROFILER_PORT=4040",
+            "PROFILING_AGENT_PORT=8126 PROFILING_COLLECTOR=localhost:4317",
+            "PROFILER_ADDR=$(NODE_IP):4040",
+        ];
+        for line in lines {
+            let spec = json!({"containers": [variables(line)]});
+            assert_eq!(ports(spec, json!({})), [(6060, false)], "{line}");
+        }
+    }
+
+    #[test]
+    fn the_port_of_another_container_is_not_tried() {
+        let declared = json!({"ports": [{"containerPort": 6060}]});
+        for mut other in [declared, variables("PPROF_PORT=6060"), variables("DEBUG_ADDR=:6060")] {
+            other["name"] = "other".into();
+            let annotation = json!({PORT_ANNOTATION: "6060"});
+            assert_eq!(ports(json!({"containers": [{}, other]}), annotation), []);
+            let with_init = |other: &Value| json!({"containers": [{}], "initContainers": [other]});
+            assert_eq!(ports(with_init(&other), json!({})), [(6060, false)]);
+            other["restartPolicy"] = "Always".into();
+            assert_eq!(ports(with_init(&other), json!({})), []);
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The two ways to a port of a pod: the API server's proxy, and a port-forward.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
+use std::time::Duration;
 
 use reqwest::StatusCode;
 
@@ -9,13 +10,14 @@ use super::manifest::Manifest;
 use super::ports::Port;
 use crate::args::HttpArgs;
 use crate::failure::plain;
-use crate::input::http::{self, DUMP_PATH, HttpError, Url};
+use crate::input::http::{self, HttpError, Url};
+use crate::input::pprof::{self, Answer, Chooser, Level, read_answer};
 use crate::input::process::Process;
 
-/// Four times what pprof ever sends.
-const MAX_ANSWER_BYTES: u64 = 256 << 20;
-/// The proxy must start to answer in this part of `--timeout`, since firewalls often drop its packets.
-const PROXY_PATIENCE_DIVISOR: u32 = 4;
+/// Firewalls often drop the proxy's packets, so it is doubted after this part of `--timeout`.
+const PROXY_PATIENCE_DIVISOR: u32 = 8;
+/// A page that costs the process nothing.
+const PROBE_PATH: &str = "/debug/pprof/symbol";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Route {
@@ -39,17 +41,26 @@ enum ProxyFailure {
     Final(Trouble),
 }
 
+impl Trouble {
+    fn into_cause(self) -> String {
+        let (Self::NoPprof(cause) | Self::Other(cause)) = self;
+        cause
+    }
+}
+
 /// Takes a dump. `route` is the first to try, and becomes the one that is worth trying next time.
 pub fn fetch(
     kubectl: &Kubectl<'_>,
     pod: &Manifest,
-    port: &Port,
+    port: Port,
     route: &mut Route,
-) -> Result<Vec<u8>, Trouble> {
+    chooser: &Chooser,
+) -> Result<Answer, Trouble> {
     let mut proxy_failure = None;
     if *route == Route::Proxy && !port.is_loopback {
-        match through_proxy(kubectl, pod, port.number) {
-            Ok(answer) => return checked(answer),
+        let proxy = Proxy { kubectl, pod, port: port.number };
+        match proxy.profile() {
+            Ok(profile) => return Ok(chooser.choose(checked(profile)?, || proxy.full_dump())),
             Err(ProxyFailure::Final(trouble)) => return Err(trouble),
             Err(failure) => proxy_failure = Some(failure),
         }
@@ -74,48 +85,66 @@ pub fn fetch(
             return Err(Trouble::Other(cause));
         }
     };
-    let answer = through_forward(kubectl, &forward, local_port).and_then(checked);
-    if answer.is_ok() || !is_refused {
+    let ask = |level| through_forward(kubectl, &forward, local_port, level);
+    let profile = ask(Level::Profile).and_then(checked);
+    if profile.is_ok() || !is_refused {
         *route = Route::Forward;
     }
-    answer
+    Ok(chooser.choose(profile?, || ask(Level::Full).map_err(Trouble::into_cause)))
 }
 
-fn through_proxy(
-    kubectl: &Kubectl<'_>,
-    pod: &Manifest,
+struct Proxy<'a> {
+    kubectl: &'a Kubectl<'a>,
+    pod: &'a Manifest,
     port: u16,
-) -> Result<Vec<u8>, ProxyFailure> {
-    let (namespace, name) = (&pod.metadata.namespace, &pod.metadata.name);
-    let path = format!("/api/v1/namespaces/{namespace}/pods/{name}:{port}/proxy{DUMP_PATH}");
-    let give_up = |cause| ProxyFailure::Final(Trouble::Other(cause));
-    let mut process =
-        kubectl.start(&["get", "--raw", &path]).map_err(|miss| give_up(miss.cause))?;
+}
 
-    let (timeout, mut answer) = (kubectl.args.http.timeout, Vec::new());
-    process.set_timeout(timeout / PROXY_PATIENCE_DIVISOR);
-    if process.by_ref().take(1).read_to_end(&mut answer).is_err() {
-        return Err(ProxyFailure::Unusable);
-    }
-    process.set_timeout(timeout);
-    let status = read_answer(&mut process, &mut answer)
-        .and_then(|()| process.finish())
-        .map_err(|error| give_up(plain(&error)))?;
-    if status.success() {
-        return Ok(answer);
+impl Proxy<'_> {
+    fn start(&self, path: &str) -> Result<Process, String> {
+        let (namespace, name) = (&self.pod.metadata.namespace, &self.pod.metadata.name);
+        let path = format!("/api/v1/namespaces/{namespace}/pods/{name}:{}/proxy{path}", self.port);
+        self.kubectl.start(&["get", "--raw", &path]).map_err(|miss| miss.cause)
     }
 
-    let complaint = process.complaint();
-    let no_pprof = |cause: &str| ProxyFailure::Final(Trouble::NoPprof(cause.into()));
-    Err(if is_denial(&complaint) {
-        ProxyFailure::Denied
-    } else if complaint.contains("(NotFound)") {
-        no_pprof("it does not serve /debug/pprof")
-    } else if complaint.contains("connection refused") {
-        ProxyFailure::Refused
-    } else {
-        ProxyFailure::Unusable
-    })
+    fn profile(&self) -> Result<Vec<u8>, ProxyFailure> {
+        let give_up = |cause| ProxyFailure::Final(Trouble::Other(cause));
+        let patience = self.kubectl.args.http.timeout / PROXY_PATIENCE_DIVISOR;
+        let mut process =
+            self.start(&format!("{}?{}", pprof::PATH, Level::Profile)).map_err(give_up)?;
+        // Silence may mean a firewall or a slow pod, and a slow pod must not be asked again.
+        if !process.answers_within(patience)
+            && !self.start(PROBE_PATH).is_ok_and(|mut probe| probe.answers_within(patience))
+            && !process.answers_within(Duration::ZERO)
+        {
+            return Err(ProxyFailure::Unusable);
+        }
+        if let Some(answer) = output(&mut process).map_err(give_up)? {
+            return Ok(answer);
+        }
+
+        let complaint = process.complaint();
+        Err(if is_denial(&complaint) {
+            ProxyFailure::Denied
+        } else if complaint.contains("(NotFound)") {
+            ProxyFailure::Final(Trouble::NoPprof("it does not serve /debug/pprof".into()))
+        } else if complaint.contains("connection refused") {
+            ProxyFailure::Refused
+        } else {
+            ProxyFailure::Unusable
+        })
+    }
+
+    fn full_dump(&self) -> Result<Vec<u8>, String> {
+        let mut process = self.start(&format!("{}?{}", pprof::PATH, Level::Full))?;
+        output(&mut process)?.ok_or_else(|| format!("kubectl failed: {}", process.complaint()))
+    }
+}
+
+/// What kubectl printed, unless it failed.
+fn output(process: &mut Process) -> Result<Option<Vec<u8>>, String> {
+    let mut answer = Vec::new();
+    let status = read_answer(process, &mut answer).and_then(|()| process.finish());
+    Ok(status.map_err(|error| plain(&error))?.success().then_some(answer))
 }
 
 /// Gives the running forward and its port on 127.0.0.1, or kubectl's complaint.
@@ -146,8 +175,9 @@ fn through_forward(
     kubectl: &Kubectl<'_>,
     forward: &Process,
     local_port: u16,
+    level: Level,
 ) -> Result<Vec<u8>, Trouble> {
-    let url = Url::parse(&format!("http://127.0.0.1:{local_port}"))
+    let url = Url::parse(&format!("http://127.0.0.1:{local_port}{}?{level}", pprof::PATH))
         .map_err(|failure| Trouble::Other(failure.to_string()))?;
     // Headers and certificates are meant for the URLs that the user named.
     let args = HttpArgs { timeout: kubectl.args.http.timeout, ..HttpArgs::default() };
@@ -172,16 +202,8 @@ fn through_forward(
     }
 }
 
-fn read_answer(input: &mut dyn Read, answer: &mut Vec<u8>) -> io::Result<()> {
-    if input.take(MAX_ANSWER_BYTES).read_to_end(answer)? as u64 == MAX_ANSWER_BYTES {
-        return Err(io::Error::other("the answer is far larger than any from pprof"));
-    }
-    Ok(())
-}
-
-/// Many servers answer every path with their metrics or their front page.
 fn checked(answer: Vec<u8>) -> Result<Vec<u8>, Trouble> {
-    if answer.starts_with(b"goroutine ") {
+    if pprof::is_dump(&answer) {
         return Ok(answer);
     }
     Err(Trouble::NoPprof("its answer is not a dump".into()))

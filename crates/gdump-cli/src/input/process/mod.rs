@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 
 pub use self::family::end_all;
-pub use self::interrupt::catch_interrupt;
+pub use self::interrupt::{catch_interrupt, removed_on_interrupt};
 
 const POLL: Duration = Duration::from_millis(10);
 const CHUNK_BYTES: usize = 64 << 10;
@@ -75,9 +75,15 @@ impl Process {
         Self { shows_prompts: true, ..self }
     }
 
-    /// Changes how long it may run, counted from its start.
-    pub fn set_timeout(&mut self, timeout: Duration) {
-        self.timeout = timeout;
+    /// Whether it writes something or ends in this time. What it writes can still be read.
+    pub fn answers_within(&mut self, patience: Duration) -> bool {
+        if self.chunk.get_ref().is_empty() {
+            match self.output.recv_timeout(patience) {
+                Ok(bytes) => self.chunk = Cursor::new(bytes),
+                Err(error) => return error.is_disconnected(),
+            }
+        }
+        true
     }
 
     /// Skips the rest of its output, and waits for its end.
@@ -163,6 +169,6 @@ fn pump(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
