@@ -7,7 +7,7 @@ use gdump_report::text::printable;
 use crate::secrets;
 
 pub const HOW_TO_TAKE_A_DUMP: &str =
-    "To take a dump: curl 'http://HOST:PORT/debug/pprof/goroutine?debug=2' > dump.txt";
+    "To take a dump from a pprof server: gdump summarize http://HOST:PORT";
 
 /// Ends the command with exit status 2.
 #[derive(Debug, thiserror::Error)]

@@ -270,6 +270,12 @@ fn many_dumps(
         findings::list(page, &dump.findings, budget / shown.len().min(MIN_ROWS));
     }
     match comparison.filter(|_| shown.len() == 1) {
+        Some(Comparison::Diff) if !worst.compared => page.suggest(
+            PLAIN,
+            "If these are of one process, see how each count changed",
+            "diff",
+            "",
+        ),
         Some(Comparison::Diff) => page.suggest(
             PLAIN,
             "These are of one process. To see how each count changed",

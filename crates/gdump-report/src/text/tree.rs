@@ -30,7 +30,7 @@ pub fn tree(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<(
         page.line(&[]);
         let has_creators = dump.tree.iter().any(|node| node.created_by.is_some());
         if !has_creators && dump.hidden == 0 && dump.goroutines > 1 {
-            page.paragraph(&[], PLAIN, "This format does not say who started a goroutine. Take /debug/pprof/goroutine?debug=2.");
+            page.paragraph(&[], PLAIN, "This format does not say who started a goroutine.");
             page.gap();
         }
         let digits = number(dump.goroutines).len().max("Total".len());

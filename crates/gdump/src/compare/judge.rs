@@ -181,7 +181,7 @@ fn limits(series: &Series, last: &Analysis, span: &Span<'_>) -> Vec<String> {
         Some("There is only one dump, so growth cannot be judged.")
     } else if !span.has_ids {
         Some(
-            "Profiles have no goroutine ids, so a leak cannot be told from rising load. Take /debug/pprof/goroutine?debug=2.",
+            "Profiles have no goroutine ids, so a leak cannot be told from rising load.",
         )
     } else if span.elapsed.is_none_or(|elapsed| elapsed.minutes() < 1.0) {
         Some("The dumps may be under a minute apart, too close for a slow leak to show.")

@@ -127,7 +127,7 @@ impl<'a> Measure<'a> {
         let is_loop = is_pool || (thing.is_none() && main.is_named_as_resting());
         let doubt = if !is_overwhelming {
             Some("nothing here shows their age, and each may serve something that lasts")
-        } else if cohort.count < FLOOD && (is_loop || (is_round && is_resting && thing.is_none())) {
+        } else if is_loop || (cohort.count < FLOOD && is_round && is_resting && thing.is_none()) {
             Some("their name or their round number suggests that they are meant to be there")
         } else {
             doubt_of_excerpt(self.context)
