@@ -65,12 +65,17 @@ fn untold(kind: CrashKind, message: &str) -> Crash {
     Crash { kind, message: message.into(), details: Vec::new() }
 }
 
-/// Whether a line that starts with `panic: ` was only logged, to judge by the goroutine after it.
+/// Whether a line with the words of a crash was only logged, to judge by the goroutine after it.
 /// `goes_on` says that this goroutine fits the dump that was being read.
 pub(super) fn was_logged(heading: &CrashHeading, next: &Trace, goes_on: bool) -> bool {
-    let CrashHeading { crash, is_set_off, log_lines } = heading;
+    let CrashHeading { crash, is_set_off, log_lines, is_doubtful } = heading;
+    match crash.kind {
+        CrashKind::TestTimeout => return shown_by(next).is_none_or(|it| it.kind != crash.kind),
+        CrashKind::Deadlock => return takes_profile(next) || logs_own_stack(next),
+        _ => {}
+    }
     if !is_running(next) {
-        return goes_on || !is_set_off || *log_lines > 0;
+        return *is_doubtful || goes_on || !is_set_off || *log_lines > 0;
     }
     let has_second_panic =
         crash.was_raised_again() || crash.details.iter().any(|line| line.starts_with("panic: "));

@@ -8,6 +8,7 @@ use super::preface::Preface;
 use super::results::Results;
 use crate::format::batch::{Counted, CrashHeading, Event};
 use crate::format::cursor::Spot;
+use crate::grammar::crash::is_register;
 use crate::model::{
     Crash, CrashKind, Format, GoroutineId, LockReport, Position, Producer, Trace, WarningKind,
 };
@@ -22,11 +23,14 @@ pub(super) struct Stream {
     open: Option<Open>,
     dumps_started: u64,
     held: Option<Held>,
-    /// A `panic: ` line, until the next goroutine shows whether it was only logged.
+    /// A `panic: ` line, or any heading in mid-line, until the next goroutine shows whether it was
+    /// only logged.
     panic: Option<(CrashHeading, Preface)>,
     preface: Preface,
     races: u64,
     after_thread_rule: bool,
+    /// Whether registers stand above that rule, as when the dump's own heading is lost.
+    after_registers: bool,
     in_other_profile: bool,
 }
 
@@ -159,7 +163,10 @@ impl Stream {
         if ending::was_logged(&heading, next, goes_on) {
             let Crash { message, mut details, .. } = heading.crash;
             let nearest = details.pop().filter(|line| line.to_lowercase().contains("panic"));
-            self.preface.caption = Some(nearest.unwrap_or(message));
+            // One in mid-line has left its whole line as the caption.
+            if !heading.is_doubtful {
+                self.preface.caption = Some(nearest.unwrap_or(message));
+            }
         } else {
             self.announce(heading.crash, preface, results);
         }
@@ -189,6 +196,11 @@ impl Stream {
         results: &mut Results,
     ) {
         let at = At { position, context };
+        if !matches!(&event, Event::Caption(_))
+            && !matches!(&event, Event::Counted(it) if it.producer == Producer::Panicparse)
+        {
+            self.panic.take_if(|(heading, _)| heading.is_doubtful);
+        }
         match event {
             Event::Crash(CrashHeading { crash, .. }) | Event::LoneCrash(crash)
                 if self.explains_quit(&crash) =>
@@ -199,7 +211,10 @@ impl Stream {
             Event::Crash(heading) => self.crash(heading, at, results),
             Event::LoneCrash(crash) => results.warn_of_lone(&crash, position),
             Event::Exited => self.exited(),
-            Event::NextThread => self.after_thread_rule = true,
+            Event::NextThread => {
+                self.after_thread_rule = true;
+                self.after_registers = self.preface.caption.as_deref().is_some_and(is_register);
+            }
             Event::Heading(producer) => {
                 self.close(results);
                 self.preface.producer = Some(producer);
@@ -279,19 +294,25 @@ impl Stream {
         let crash = &heading.crash;
         // GOTRACEBACK=crash aborts after a panic, and then has every thread print again.
         let is_signal = |crash: &Crash| matches!(crash.kind, CrashKind::Signal | CrashKind::Quit);
-        if let Some(earlier) = self.open.as_ref().and_then(|open| open.dump().crash.as_ref()) {
-            let aborts = crash.message.starts_with("SIGABRT") && !is_signal(earlier);
-            if aborts || (is_signal(crash) && self.after_thread_rule) {
+        if let Some(earlier) = self.open.as_ref().map(|open| open.dump().crash.as_ref()) {
+            let aborts =
+                crash.message.starts_with("SIGABRT") && earlier.is_some_and(|it| !is_signal(it));
+            let is_other_thread = is_signal(crash)
+                && self.after_thread_rule
+                && (earlier.is_some() || self.after_registers);
+            if aborts || is_other_thread {
                 self.release(None, results);
                 self.open.iter_mut().for_each(|open| open.merging = true);
                 self.after_thread_rule = false;
                 return;
             }
         }
-        self.accept_panic(results);
+        if !heading.is_doubtful {
+            self.accept_panic(results);
+        }
         let mut preface = Preface::default();
         preface.start_at(at.position, at.context);
-        if crash.kind == CrashKind::Panic {
+        if crash.kind == CrashKind::Panic || heading.is_doubtful {
             self.panic = Some((heading, preface));
         } else {
             self.announce(heading.crash, preface, results);
@@ -395,7 +416,7 @@ impl Stream {
         if let Some(crash) = self.preface.crash.take() {
             results.warn_of_lone(&crash, self.preface.position.take().unwrap_or(Position::START));
         }
-        if let Some((heading, preface)) = self.panic.take() {
+        if let Some((heading, preface)) = self.panic.take().filter(|(it, _)| !it.is_doubtful) {
             results.warn_of_lone(&heading.crash, preface.position.unwrap_or(Position::START));
         }
     }

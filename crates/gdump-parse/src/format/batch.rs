@@ -78,6 +78,8 @@ pub(crate) struct CrashHeading {
     pub is_set_off: bool,
     /// How many lines with a time stamp stand between the two.
     pub log_lines: usize,
+    /// Whether it starts in mid-line, where a log's words are much more common than a crash.
+    pub is_doubtful: bool,
 }
 
 /// Like goroutines, as some tool has counted them.

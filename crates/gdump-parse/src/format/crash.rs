@@ -2,6 +2,7 @@
 
 use super::batch::{CrashHeading, Event};
 use super::cursor::Cursor;
+use super::mid_line;
 use crate::grammar::crash::kind;
 use crate::grammar::opening::{Opening, opening};
 use crate::grammar::tokens::{has_clock, lossy};
@@ -37,6 +38,9 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
         let is_in_value = indents_its_value && untrimmed.starts_with(b"\t");
         match opening(line) {
             _ if is_in_value => {}
+            None if is_overtaken(&crash, line, ahead, log_lines) => {
+                return Some(Event::Caption(crash.message));
+            }
             None => {
                 log_lines += usize::from(has_clock(line));
                 is_adjacent &= line.is_empty() || line.starts_with(b"[signal ");
@@ -67,7 +71,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
     }
     let is_set_off = lines_since_blank
         .is_some_and(|lines| lines == 0 || (log_lines..=MAX_INTERLEAVED_LINES).contains(&lines));
-    Some(Event::Crash(CrashHeading { crash, is_set_off, log_lines }))
+    Some(Event::Crash(CrashHeading { crash, is_set_off, log_lines, is_doubtful: false }))
 }
 
 fn keep(line: &[u8]) -> String {
@@ -85,4 +89,14 @@ fn gives_way(earlier: &Crash, later: &[u8], is_adjacent: bool) -> bool {
         (CrashKind::Panic, _) => !is_continued,
         _ => false,
     }
+}
+
+/// The same for a heading inside a later line, which can also be a part of the earlier's message.
+fn is_overtaken(earlier: &Crash, line: &[u8], after: Cursor<'_>, log_lines: usize) -> bool {
+    let is_no_message = |later: mid_line::Heading| {
+        log_lines > 0 || !matches!(later.kind, CrashKind::Panic | CrashKind::Fatal)
+    };
+    earlier.kind == CrashKind::Panic
+        && !earlier.was_raised_again()
+        && mid_line::find(line, after).is_some_and(is_no_message)
 }

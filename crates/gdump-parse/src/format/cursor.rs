@@ -39,6 +39,17 @@ impl<'a> Cursor<'a> {
         self.line += lines;
     }
 
+    /// Moves this many bytes into the next line, not counting its indentation.
+    pub fn skip_in_line(&mut self, bytes: usize) {
+        self.rest = &self.rest.trim_ascii_start()[bytes..];
+    }
+
+    /// The last line with any text between here and `later`.
+    pub fn last_line_before(&self, later: Self) -> Option<&'a [u8]> {
+        let passed = self.rest[..self.rest.len() - later.rest.len()].trim_ascii_end();
+        passed.rsplit(|&byte| byte == b'\n').next().map(<[u8]>::trim_ascii)
+    }
+
     /// The next line with its indentation.
     #[inline]
     pub fn next_untrimmed(&mut self) -> Option<&'a [u8]> {

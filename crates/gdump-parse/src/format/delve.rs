@@ -1,16 +1,13 @@
 //! The output of Delve's `goroutines -t` and `bt`.
 
-use nom::Parser;
-use nom::bytes::complete::tag;
-use nom::sequence::preceded;
-
 use super::cursor::Cursor;
 use super::interner::Interner;
+use super::profile_proto::without_type_arguments;
 use super::section::SectionLines;
-use crate::grammar::delve::{Doing, frame_start, header, whole_header};
+use crate::grammar::delve::{self, Doing, frame_start, header, whole_header};
 use crate::grammar::line::is_name;
-use crate::grammar::location::location;
-use crate::grammar::tokens::{label_pairs, lossy};
+use crate::grammar::location::{Location, location};
+use crate::grammar::tokens::lossy;
 use crate::model::{
     Elision, Frame, FrameKind, Labels, Status, Trace, TraceParts, WaitClass, state_from_whole_stack,
 };
@@ -35,17 +32,16 @@ pub(super) fn read(heading: &[u8], cursor: &mut Cursor<'_>, interner: &mut Inter
                 lines.give_back();
                 break;
             }
-            damaged |= number != expected || !is_name(name);
-            let unplaced = function.replace(name);
-            frames.extend(unplaced.map(|name| interner.frame(name, None, None, FrameKind::Go)));
+            let name = without_type_arguments(&lossy(name).into());
+            damaged |= number != expected || !is_name(name.as_bytes());
+            frames.extend(function.replace(name).map(|name| frame(&name, None, interner)));
             lines.note_frame();
         } else if let Some((place, _)) = line.strip_prefix(b"at ").and_then(location) {
-            let (file, line) = (Some(place.file), Some(place.line));
             match function.take() {
-                Some(name) => frames.push(interner.frame(name, file, line, FrameKind::Go)),
+                Some(name) => frames.push(frame(&name, Some(place), interner)),
                 None => damaged = true,
             }
-        } else if let Ok((rest, found)) = preceded(tag("Labels: "), label_pairs).parse(line) {
+        } else if let Ok((rest, found)) = delve::labels(line) {
             damaged |= !rest.is_empty();
             labels = found;
         } else if line == b"(truncated)" {
@@ -55,7 +51,7 @@ pub(super) fn read(heading: &[u8], cursor: &mut Cursor<'_>, interner: &mut Inter
             damaged |= memchr::memmem::find(line, b"  0x0000").is_some();
         }
     }
-    frames.extend(function.map(|name| interner.frame(name, None, None, FrameKind::Go)));
+    frames.extend(function.map(|name| frame(&name, None, interner)));
 
     damaged |= frames.iter().any(|frame| frame.file().is_none());
 
@@ -84,7 +80,11 @@ fn state_of_heading(doing: Doing<'_>) -> Option<String> {
 
 /// The one frame that `goroutines` shows without `-t`: `FILE:LINE FUNC (0xPC)`.
 fn heading_frame(heading: &[u8], interner: &mut Interner) -> Option<Frame> {
-    let (place, after) = location(header(heading).ok()?.0)?;
-    let function = after.trim_ascii().split(|&byte| byte == b' ').next()?;
-    Some(interner.frame(function, Some(place.file), Some(place.line), FrameKind::Go))
+    let (_, (place, name)) = delve::place(header(heading).ok()?.0).ok()?;
+    Some(frame(&without_type_arguments(&lossy(name).into()), Some(place), interner))
+}
+
+fn frame(name: &str, place: Option<Location<'_>>, interner: &mut Interner) -> Frame {
+    let (file, line) = place.map(|place| (place.file, place.line)).unzip();
+    interner.frame(name.as_bytes(), file, line, FrameKind::Go)
 }

@@ -8,6 +8,7 @@ mod empty_select;
 mod go_deadlock;
 mod interner;
 mod leak_check;
+mod mid_line;
 mod panicparse;
 mod pprof_traces;
 pub(crate) mod profile_proto;

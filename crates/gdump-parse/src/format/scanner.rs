@@ -1,11 +1,13 @@
 //! Finds the openings in a block of clean text and hands each to its format.
 
-use super::batch::{Batch, Counted, Event};
+use super::batch::{Batch, Counted, CrashHeading, Event};
 use super::cursor::{Cursor, Spot};
 use super::interner::Interner;
 use super::settings::{NotPristine, Settings};
 use super::traceback::{Head, TracebackReader};
-use super::{crash, delve, go_deadlock, leak_check, panicparse, pprof_traces, profile_text, race};
+use super::{
+    crash, delve, go_deadlock, leak_check, mid_line, panicparse, pprof_traces, profile_text, race,
+};
 use crate::Limit;
 use crate::grammar::location::location;
 use crate::grammar::opening::{Opening, opening};
@@ -45,7 +47,22 @@ impl Scanner {
             if line.is_empty() {
                 continue;
             }
-            let Some(opened) = opening(line) else {
+            let opened = opening(line);
+            let may_hold_heading = match opened {
+                Some(Opening::Goroutine { .. }) => !line.ends_with(b":"),
+                opened => opened.is_none(),
+            };
+            if may_hold_heading && let Some(heading) = mid_line::find(line, cursor) {
+                settings.foreign_line()?;
+                if opened.is_some() {
+                    batch.notice(spot, Event::HeaderStub);
+                }
+                cursor = at_line;
+                read_mid_line(heading, &mut cursor, &mut batch);
+                caption = at_line.last_line_before(cursor).filter(|_| heading.is_doubtful);
+                continue;
+            }
+            let Some(opened) = opened else {
                 settings.foreign_line()?;
                 if grammar::delve::frame_start(line).is_ok() {
                     cursor = at_line;
@@ -62,7 +79,14 @@ impl Scanner {
             };
             note_caption(caption.take(), spot, &mut batch);
             if let Opening::Goroutine { id, bracket } = opened {
-                let head = Head { id, start: &line[..line.len() - bracket.len()], bracket, spot };
+                let mut head =
+                    Head { id, start: &line[..line.len() - bracket.len()], bracket, spot };
+                if let Some(call) = glued_call(bracket) {
+                    settings.foreign_line()?;
+                    head.bracket = bracket[..bracket.len() - call.len()].trim_ascii_end();
+                    cursor = at_line;
+                    cursor.skip_in_line(line.len() - call.len());
+                }
                 self.tracebacks.read(
                     head,
                     &mut cursor,
@@ -190,6 +214,27 @@ impl Scanner {
         if damaged {
             batch.notice(spot, Event::Damaged { upside_down: false });
         }
+    }
+}
+
+/// The first line of the first frame, if it has been joined to the header.
+#[inline]
+fn glued_call(bracket: &[u8]) -> Option<&[u8]> {
+    let (rest, _) = header::bracket(Some(bracket).filter(|it| it.ends_with(b")"))?).ok()?;
+    Some(rest.trim_ascii_start()).filter(|rest| grammar::line::is_call(rest))
+}
+
+/// Reads the crash whose heading is inside the line at the cursor.
+fn read_mid_line(found: mid_line::Heading, cursor: &mut Cursor<'_>, batch: &mut Batch) {
+    cursor.skip_in_line(found.at);
+    let spot = cursor.spot();
+    match crash::read(cursor) {
+        Some(Event::Crash(heading)) => {
+            let heading = CrashHeading { is_doubtful: found.is_doubtful, ..heading };
+            batch.notice(spot, Event::Crash(heading));
+        }
+        Some(event) if !found.is_doubtful => batch.notice(spot, event),
+        _ => {}
     }
 }
 

@@ -1,6 +1,7 @@
 //! The lines under an opening, among which other text can stand.
 
 use super::cursor::Cursor;
+use super::mid_line;
 use crate::grammar::line::{self, Line};
 use crate::grammar::opening::{Opening, opening};
 use crate::grammar::{delve, profile_text};
@@ -47,8 +48,9 @@ impl<'a, 'c> SectionLines<'a, 'c> {
 #[inline]
 pub(super) fn ends_section(line: &[u8], mut after: Cursor<'_>) -> bool {
     match opening(line) {
-        Some(Opening::Crash) => !after.next_line().is_some_and(is_frame_line),
-        opened => opened.is_some(),
+        None if mid_line::find(line, after).is_none() => false,
+        None | Some(Opening::Crash) => !after.next_line().is_some_and(is_frame_line),
+        Some(_) => true,
     }
 }
 

@@ -1,10 +1,14 @@
 //! The line that announces a crash: `panic:`, `fatal error:` or a signal.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 use nom::Parser;
 use nom::bytes::complete::{tag, take_while_m_n};
-use nom::character::complete::alpha1;
+use nom::character::complete::{alpha1, alphanumeric1, space1};
+use nom::combinator::all_consuming;
 
-use super::tokens::Parsed;
+use super::tokens::{Parsed, hex_digits};
 use crate::model::CrashKind;
 
 /// `SIGSEGV: segmentation violation`.
@@ -30,4 +34,20 @@ pub(crate) fn kind(line: &[u8]) -> Option<CrashKind> {
         b'E' if starts("Exception 0x") => CrashKind::Signal,
         _ => return None,
     })
+}
+
+/// Each byte after the first at which a heading may start, with its kind.
+pub(crate) fn inside(line: &[u8]) -> impl Iterator<Item = (usize, CrashKind)> {
+    static STARTS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let starts = ["panic:", "fatal error: ", "SIG", "Exception 0x", "*** Test killed"];
+        // Only a leftmost search is vectorised.
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(starts).ok()
+    });
+    let starts = STARTS.iter().flat_map(move |search| search.find_iter(line)).map(|it| it.start());
+    starts.filter(|&at| at > 0).filter_map(move |at| Some((at, kind(&line[at..])?)))
+}
+
+/// `rax    0xca`, as under the stacks of a signal.
+pub(crate) fn is_register(line: &str) -> bool {
+    all_consuming((alphanumeric1, space1, hex_digits)).parse(line.as_bytes()).is_ok()
 }

@@ -95,6 +95,15 @@ pub(crate) fn split_call(line: &[u8]) -> Option<(&[u8], &[u8])> {
     (!function.ends_with(b".")).then_some((function, arguments))
 }
 
+/// Whether trimmed text is the first line of a frame, and nothing else.
+pub(crate) fn is_call(text: &[u8]) -> bool {
+    split_call(text).is_some_and(|(function, arguments)| {
+        is_name(function)
+            && (function.contains(&b'.') || function == b"panic")
+            && all_consuming(argument_text).parse(arguments).is_ok()
+    })
+}
+
 /// `pkg.(*T).M(0xc00001, 0x`, or less of it.
 fn cut_call(line: &[u8]) -> Option<&[u8]> {
     let open = memrchr(b'(', line).filter(|&open| {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_while, take_while_m_n, take_while1};
-use nom::character::complete::{char, space0};
-use nom::combinator::{map, map_opt, value, verify};
+use nom::character::complete::{char, one_of, space0};
+use nom::combinator::{map, map_opt, value};
 use nom::multi::{fold_many0, separated_list0};
 use nom::sequence::{delimited, preceded, separated_pair};
 use nom::{AsChar, Parser};
@@ -47,7 +47,7 @@ pub(crate) const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
     set
 }
 
-/// A Go string literal, as in labels: `"a \"b\" \x01\u00e9"`.
+/// A Go string literal, as in labels: `"a \"b\" \x01\u00e9"`. Python's `repr` has single quotes.
 pub(crate) fn quoted(input: &[u8]) -> Parsed<'_, String> {
     enum Piece<'a> {
         Text(&'a [u8]),
@@ -72,7 +72,8 @@ pub(crate) fn quoted(input: &[u8]) -> Parsed<'_, String> {
         map(preceded(char('U'), unicode(8)), Piece::Char),
         map(take(1usize), Piece::Text),
     ));
-    let text = verify(take_while(|byte| byte != b'"' && byte != b'\\'), |t: &[u8]| !t.is_empty());
+    let (_, quote) = one_of("\"'").parse(input)?;
+    let text = take_while1(|byte| byte != quote as u8 && byte != b'\\');
     let piece = alt((map(text, Piece::Text), preceded(char('\\'), escape)));
     let body = fold_many0(piece, Vec::new, |mut bytes, piece| {
         match piece {
@@ -82,7 +83,7 @@ pub(crate) fn quoted(input: &[u8]) -> Parsed<'_, String> {
         }
         bytes
     });
-    map(delimited(char('"'), body, char('"')), |bytes| lossy(&bytes).into_owned()).parse(input)
+    map(delimited(char(quote), body, char(quote)), |bytes| lossy(&bytes).into_owned()).parse(input)
 }
 
 /// `"k": "v", k2: v2`. Go 1.27 leaves simple words bare, and an empty one as nothing at all.

@@ -111,8 +111,8 @@ fn rule_at(text: &[u8], at: usize) -> Option<Range<usize>> {
 fn backtrace_at(text: &[u8], at: usize) -> Option<Range<usize>> {
     let (name, _) =
         delve::frame_start(&text[at..]).ok().filter(|_| digits_before(text, at) == 0)?;
-    let length = name.iter().take_while(|byte| !b" \\\"".contains(byte)).count();
-    Some(with_prompt(text, at)..text.len() - name.len() + length)
+    let rest = delve::function(name).map_or(name, |(rest, _)| rest);
+    Some(with_prompt(text, at)..text.len() - rest.len())
 }
 
 /// Where a line of Delve starts, if its prompt stands before `start`.

@@ -225,11 +225,12 @@ fn nearest<'p, 'a>(
 
 /// The address in `# 0x514d90 main.worker+0x30`, however the tabs are written.
 fn profile_address(entry: &[u8]) -> Option<u64> {
-    /// The longest way to write a tab is `\u0009`.
+    /// Apart from spaces, the longest way to write a tab is `\u0009`.
     const MAX_GAP_BYTES: usize = 8;
     memchr_iter(b'#', entry).find_map(|hash| {
-        let gap = entry[hash..].windows(2).take(MAX_GAP_BYTES + 1).position(|two| two == b"0x")?;
-        Some(hex(&entry[hash + gap..]).ok()?.1)
+        let after = entry[hash + 1..].trim_ascii_start();
+        let gap = after.windows(2).take(MAX_GAP_BYTES).position(|two| two == b"0x")?;
+        Some(hex(&after[gap..]).ok()?.1)
     })
 }
 

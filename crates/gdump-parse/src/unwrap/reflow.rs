@@ -9,7 +9,7 @@ use memchr::{memchr, memchr2, memchr3, memrchr};
 
 use super::anchor;
 use crate::grammar::location::{is_source_file, line_and_offsets};
-use crate::grammar::tokens::{Parsed, label_pairs};
+use crate::grammar::tokens::Parsed;
 use crate::grammar::{crash, delve, go_deadlock, profile_text, race};
 use crate::grammar::{header, line};
 
@@ -88,6 +88,21 @@ pub(super) fn reflow(text: &[u8], mut emit: impl FnMut(Range<usize>, Role<'_>)) 
     }
 }
 
+/// Whether a line starts with a frame and goes on to more of the stack.
+pub(super) fn is_run_of_frames(text: &[u8]) -> bool {
+    let text = text.trim_ascii();
+    let word = &text[..memchr2(b' ', b'\t', text).unwrap_or(text.len())];
+    let Some((length, Kind::Call | Kind::Location)) = line_at(text, word) else { return false };
+    let starts_as_frame = line::is_call(&text[..length]) || line::creator(text).is_ok();
+    let rest = if starts_as_frame { &text[length..] } else { text };
+    let goes_on = |rest: &[u8]| {
+        let rest = rest.trim_ascii_start();
+        let word = &rest[..memchr2(b' ', b'\t', rest).unwrap_or(rest.len())];
+        matches!(line_at(rest, word), Some((_, Kind::Call))) && anchor::has_frames(rest)
+    };
+    anchor::after_location(rest).is_some_and(goes_on)
+}
+
 /// Whether free text that must start a line starts here.
 fn is_heading(text: &[u8]) -> bool {
     const HEADINGS: [&[u8]; 5] = [
@@ -159,7 +174,7 @@ fn keyword_line(text: &[u8], word: &[u8]) -> Option<(usize, Kind)> {
         b"Spec" => opening(literal("Spec Goroutine")),
         b"-----" => opening(Some(word.len())),
         b"(truncated)" => detail(Some(word.len())),
-        b"Labels:" => detail(length(text, label_pairs(text.get(word.len() + 1..)?))),
+        b"Labels:" => detail(length(text, delve::labels(text))),
         b"at" => detail(with_location(text, word.len())),
         b"#" | b"labels:" if profile_text::labels_line(text).is_ok() => {
             detail(length(text, profile_text::labels_line(text)))
@@ -169,8 +184,8 @@ fn keyword_line(text: &[u8], word: &[u8]) -> Option<(usize, Kind)> {
             detail(with_location(text, symbol_end).filter(|_| text[..symbol_end].contains(&b'+')))
         }
         [b'0'..=b'9', ..] => opening(length(text, profile_text::record_line(text))).or_else(|| {
-            let start = length(text, delve::frame_start(text))?;
-            detail(Some(start + memchr::memchr(b' ', &text[start..]).unwrap_or(text.len() - start)))
+            let (name, _) = delve::frame_start(text).ok()?;
+            detail(length(text, delve::function(name)))
         }),
         [b'p', b'c', b'=', ..] => detail(length(text, line::program_counter(text))),
         [b'=', ..] => detail(literal(race::RULE)),

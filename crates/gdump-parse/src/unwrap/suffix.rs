@@ -2,6 +2,8 @@
 
 use memchr::memmem;
 
+use crate::grammar::line;
+
 /// A suffix, as the text that it starts with and how often that occurs in it.
 #[derive(Debug, Clone)]
 pub(super) struct Suffix {
@@ -15,6 +17,10 @@ impl Suffix {
         let sample = sample.trim_ascii_end();
         // The rest of a header whose labels are still escaped.
         if sample.ends_with(b"}]:") || sample.ends_with(b"}:") {
+            return None;
+        }
+        // The first frame, joined to its header.
+        if line::is_call(sample.trim_ascii_start()) {
             return None;
         }
         let blanks = sample.len() - sample.trim_ascii_start().len();

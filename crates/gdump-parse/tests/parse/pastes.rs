@@ -81,7 +81,7 @@ fn any_lost_line_is_warned_of() {
 
 #[test]
 fn labels_that_cannot_be_read_are_warned_of() {
-    for header in ["[select] {route: 'a b'}:", "[select labels:{'route': 'a'}]:"] {
+    for header in ["[select] {route: a b}:", "[select labels:{`route`: `a`}]:"] {
         assert_eq!(kinds(&CLEAN.replace("[select]:", header)), [WarningKind::Damaged], "{header}");
     }
 }

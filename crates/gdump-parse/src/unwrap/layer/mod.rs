@@ -20,7 +20,7 @@ use super::output::Output;
 use super::parts::Parts;
 use super::unfold::Fold;
 use super::wrapper::{PrefixMemo, Wrapper};
-use super::{anchor, scrub};
+use super::{anchor, reflow, scrub};
 use crate::Position;
 use crate::grammar::header;
 use crate::grammar::tokens::{byte_set, has_clock};
@@ -254,7 +254,9 @@ impl Layer {
 
     /// Handles a line that has no anchor and no known wrapping.
     fn pass_other(&mut self, line: Line<'_>, out: &mut Output) {
-        if self.is_plain_open {
+        if self.is_plain_open && self.trusted_lines > 0 && reflow::is_run_of_frames(line.text) {
+            self.write_reflowed(line, out);
+        } else if self.is_plain_open {
             self.write_plain(line, out);
         } else {
             out.has_kept_lines_back = true;

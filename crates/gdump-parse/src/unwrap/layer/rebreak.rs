@@ -47,21 +47,25 @@ impl Layer {
         self.inner = Some(inner);
     }
 
+    pub(super) fn write_reflowed(&self, line: Line<'_>, out: &mut Output) {
+        reflow::reflow(line.text, |range, role| {
+            let (position, text) = (line.position.advanced(range.start), &line.text[range]);
+            let context = match role {
+                Role::Indented => return out.sink.write_indented(self.stream, text, position),
+                Role::Opening(before) if has_clock(before) => before,
+                Role::Opening(_) => line.context,
+                Role::Other => b"",
+            };
+            out.sink.write(self.stream, text, position, context);
+        });
+    }
+
     /// Passes on the many lines that one line holds.
     pub(super) fn expand(&mut self, dense: Dense, line: Line<'_>, out: &mut Output) {
         let mut inner = self.take_inner();
         self.decoded.clear();
         match &dense {
-            Dense::Flattened => reflow::reflow(line.text, |range, role| {
-                let (position, text) = (line.position.advanced(range.start), &line.text[range]);
-                let context = match role {
-                    Role::Indented => return out.sink.write_indented(self.stream, text, position),
-                    Role::Opening(before) if has_clock(before) => before,
-                    Role::Opening(_) => line.context,
-                    Role::Other => b"",
-                };
-                out.sink.write(self.stream, text, position, context);
-            }),
+            Dense::Flattened => self.write_reflowed(line, out),
             Dense::Backslashes => escapes::backslashes(line.text, &mut self.decoded),
             Dense::Records(boundary) => dense::part_records(line.text, boundary, &mut self.decoded),
             Dense::Separator(separator) => {

@@ -3,6 +3,7 @@
 use super::Evidence;
 use crate::grammar::line::{self, Line};
 use crate::grammar::location::location;
+use crate::grammar::pprof_traces;
 use crate::unwrap::anchor;
 use crate::unwrap::parts::Parts;
 use crate::unwrap::prefix::{self, Prefix};
@@ -79,6 +80,18 @@ impl Evidence<'_> {
                 && is_call(&text[parts.payload.clone()])
         };
         (calls.peek().is_some() && calls.take(3).all(is_prefixed)).then_some(shape)
+    }
+
+    /// The prefix of a rule of `pprof -traces`, whose frames have no locations to go by.
+    pub(super) fn prefix_of_rules(&self, before: &[u8]) -> Option<Shape> {
+        let is_rule = |text: &[u8]| text.starts_with(pprof_traces::RULE.as_bytes());
+        let shape = Shape::Prefix(Prefix::new(before, b""));
+        let mut parts = Parts::default();
+        let has_rule = |text: &[u8]| {
+            shape.split(text, &mut parts).is_some() && is_rule(&text[parts.payload.clone()])
+        };
+        (is_rule(&self.line.text[before.len()..]) && self.ahead.texts().any(has_rule))
+            .then_some(shape)
     }
 
     /// The prefix of the anchor's line, if more of the stack's lines have it than lack it.

@@ -72,7 +72,9 @@ impl Evidence<'_> {
                 None => self.folded(Fold::detect).unwrap_or(Plan::Plain),
             };
         }
-        if let Some(shape) = self.prefix_of_unindented_lines(before) {
+        if let Some(shape) =
+            self.prefix_of_unindented_lines(before).or_else(|| self.prefix_of_rules(before))
+        {
             return self.wrapped(shape);
         }
         if !self.next_lines_are_bare()
