@@ -11,9 +11,6 @@ use crate::{Limit, Limits, Position, ReadError};
 
 const HEAD_BYTES: u64 = 64;
 
-/// A profile is decoded in memory. A million distinct stacks take a tenth of this.
-const MAX_PROFILE_BYTES: u64 = 512 << 20;
-
 pub(crate) enum Decoded<'a> {
     Text(Box<dyn Read + 'a>),
     /// What could be read, and why the input then failed.
@@ -67,7 +64,13 @@ pub(crate) fn decode<'a>(
                 Box::new(Capped { inner: MultiGzDecoder::new(whole), left: limits.expanded_size });
         } else if is_profile {
             let mut message = Vec::new();
-            return match whole.take(MAX_PROFILE_BYTES).read_to_end(&mut message) {
+            // It is decoded in memory. A million distinct stacks take about 50 MB.
+            let most = limits.held_size / 4;
+            let mut whole = whole.take(most);
+            return match whole.read_to_end(&mut message) {
+                Ok(_) if whole.into_inner().read(&mut [0]).is_ok_and(|more| more > 0) => {
+                    Err(limits.exceeded(Limit::HeldSize, position.advanced(message.len())))
+                }
                 Err(error) if is_too_large(&error) => Err(failed(error)),
                 outcome => Ok(Decoded::Protobuf(message, outcome.err())),
             };

@@ -23,6 +23,8 @@ mod format;
 mod grammar;
 mod limits;
 mod log_lines;
+#[doc(hidden)]
+pub mod mark;
 mod model;
 mod newest_first;
 mod pipeline;

@@ -16,6 +16,13 @@ pub struct Limits {
     pub token_length: u64,
     /// Frames in one stack. Go prints at most 100, and 1,024 in a profile.
     pub stack_frames: u64,
+    /// Dumps, logged stacks and race reports that are kept of one input.
+    pub dumps: u64,
+    /// Bytes of memory for what is kept of one input, as [`Contents::held_size`] estimates them.
+    /// A protobuf profile may be a quarter as long.
+    ///
+    /// [`Contents::held_size`]: crate::Contents::held_size
+    pub held_size: u64,
 }
 
 impl Default for Limits {
@@ -25,6 +32,8 @@ impl Default for Limits {
             escape_nesting: 8,
             token_length: 64 << 10,
             stack_frames: 16_384,
+            dumps: 250_000,
+            held_size: 1 << 30,
         }
     }
 }
@@ -36,6 +45,8 @@ impl Limits {
             Limit::EscapeNesting => self.escape_nesting,
             Limit::TokenLength => self.token_length,
             Limit::StackFrames => self.stack_frames,
+            Limit::Dumps => self.dumps,
+            Limit::HeldSize => self.held_size,
         };
         ReadError::OverLimit { limit, value, position }
     }
@@ -53,6 +64,10 @@ pub enum Limit {
     TokenLength,
     /// [`Limits::stack_frames`].
     StackFrames,
+    /// [`Limits::dumps`].
+    Dumps,
+    /// [`Limits::held_size`].
+    HeldSize,
 }
 
 impl fmt::Display for Limit {
@@ -62,6 +77,8 @@ impl fmt::Display for Limit {
             Self::EscapeNesting => "layers of wrapping",
             Self::TokenLength => "bytes in one name",
             Self::StackFrames => "frames in one stack",
+            Self::Dumps => "dumps",
+            Self::HeldSize => "bytes held in memory",
         })
     }
 }

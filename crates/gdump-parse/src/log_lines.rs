@@ -60,10 +60,18 @@ impl LogLines {
     /// Gives each dump the lines that its process may have written: none after a crash.
     pub fn deal(&self, dumps: &mut [Dump]) {
         let mut born = 0;
+        let (mut shared, mut shared_indexes) = (None, Vec::new());
         for dump in dumps {
             let died = if dump.crash.is_some() { dump.position.byte } else { u64::MAX };
-            let own = self.kept.values().filter(|kept| kept.bytes.0 < died && kept.bytes.1 >= born);
-            dump.log_lines = own.map(|kept| kept.line.clone()).collect();
+            let is_own =
+                |&at: &usize| self.kept[at].bytes.0 < died && self.kept[at].bytes.1 >= born;
+            let own: Vec<usize> = (0..self.kept.len()).filter(is_own).collect();
+            // A crash loop has many dumps with the same lines.
+            if own != shared_indexes {
+                shared = Some(own.iter().map(|&at| self.kept[at].line.clone()).collect());
+                shared_indexes = own;
+            }
+            dump.log_lines.clone_from(&shared);
             if dump.crash.is_some() {
                 born = died;
             }

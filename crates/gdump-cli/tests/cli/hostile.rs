@@ -63,3 +63,55 @@ fn separators_stay_inside_their_fields() {
     let graph = output(&["export", "--format", "dot"]).replace("\\\\", "").replace("\\\"", "");
     assert!(graph.lines().all(|line| line.matches('"').count() % 2 == 0), "{graph}");
 }
+
+/// Small inputs that expand to more than memory holds. Other systems have no such cap.
+#[cfg(target_os = "linux")]
+mod bombs {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    use crate::support::*;
+
+    fn gzip(bytes: &[u8]) -> Vec<u8> {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    }
+
+    /// Runs `check` on `start` and about `megabytes` of `repeated`, with a gigabyte of heap.
+    fn check(start: &[u8], repeated: &[u8], megabytes: usize) -> Run {
+        let megabyte = gzip(&repeated.repeat(1_000_000 / repeated.len()));
+        let mut capped = Command::new("sh");
+        capped.args(["-c", "ulimit -d 1048576 && exec \"$0\" check", env!("CARGO_BIN_EXE_gdump")]);
+        feed(capped.stderr(Stdio::piped()), &[gzip(start), megabyte.repeat(megabytes)].concat())
+    }
+
+    fn profile() -> Vec<u8> {
+        let packed = std::fs::read(testdata().join("runtime/go1.26-profile.pb.gz")).unwrap();
+        let mut bytes = Vec::new();
+        std::io::copy(&mut flate2::read::GzDecoder::new(&packed[..]), &mut bytes).unwrap();
+        bytes
+    }
+
+    #[test]
+    fn equal_samples_are_added_up() {
+        check(&profile(), b"\x12\x04\x08\x01\x10\x01", 60).exits(1).prints("9,999,960 goroutines");
+    }
+
+    #[test]
+    fn every_other_table_of_a_profile_is_refused() {
+        // A string, a location, a function and a comment.
+        for entry in [&b"\x32\x00"[..], b"\x22\x00", b"\x2a\x00", b"\x68\x00"] {
+            check(&profile(), entry, 100).refuses("bytes held in memory");
+        }
+        // One sample with 100 million locations.
+        let sample = b"\x12\x85\xc2\xd7\x2f\x0a\x80\xc2\xd7\x2f";
+        check(&[&profile()[..], sample].concat(), b"\x01", 100).refuses("far too long");
+    }
+
+    #[test]
+    fn millions_of_tiny_dumps_are_refused() {
+        let dump = goroutine(1, "sleep", "main.main", None);
+        check(b"", dump.as_bytes(), 120).refuses("over the limit of 250000 dumps");
+    }
+}

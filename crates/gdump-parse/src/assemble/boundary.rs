@@ -59,7 +59,7 @@ impl Held {
         if let Some(next) = next
             && !is_running(next.trace)
             && !is_repeated
-            && open.is_none_or(|open| open.builder.has(next.id))
+            && open.is_none_or(|open| open.builder.has(next.id) || taker(open) == Some(self.id))
         {
             return if has_panicked && next.has_caption { Place::Aside } else { Place::First };
         }
@@ -89,6 +89,10 @@ impl Held {
 
 /// Whether the dump starts as the runtime starts one, and so has no room for another that runs.
 fn has_first_goroutine(open: &Open) -> bool {
-    let dump = open.dump();
-    dump.crash.is_some() || dump.goroutines().next().is_some_and(|first| is_running(first.trace()))
+    open.dump().crash.is_some() || taker(open).is_some()
+}
+
+/// The goroutine that took the dump. If it runs again, it takes another.
+fn taker(open: &Open) -> Option<GoroutineId> {
+    open.dump().goroutines().next().filter(|first| is_running(first.trace()))?.id()
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::format::batch::Batch;
 use crate::format::cursor::Spot;
-use crate::model::{Dump, GoroutineId, Labels, Pointer, Row, Table, Trace, WaitClass, Who};
+use crate::model::{Dump, GoroutineId, Labels, Pointer, Row, Table, Trace, WaitClass, Who, size};
 
 /// Past this many goroutines of one trace, only the address waited on is kept. The rest serves to
 /// find a lock's holder, and a holder is never one of such a crowd.
@@ -82,6 +82,7 @@ impl Rows {
                 ancestors.map(|at| (0, std::mem::take(&mut from.ancestors[at].1))),
             ),
             texts: Vec::from_iter(from.texts.get_mut(index).map(std::mem::take)),
+            other_size: 0,
         };
         Self { table, placed: vec![None], ..Self::default() }
     }
@@ -142,6 +143,7 @@ impl Builder {
     fn trace_index(&mut self, trace: &Trace) -> u32 {
         *self.traces.entry(trace.identity()).or_insert_with(|| {
             self.dump.table.traces.push(trace.clone());
+            self.dump.table.other_size += size::of_trace(trace);
             self.rows_per_trace.push(0);
             self.rows_per_trace.len() as u32 - 1
         })
@@ -168,22 +170,16 @@ impl Builder {
         }
         *self.labels.entry(labels.clone()).or_insert_with(|| {
             self.dump.table.labels.push(labels.clone());
+            self.dump.table.other_size += size::of_labels(labels);
             self.dump.table.labels.len() as u32
         })
     }
 
     pub fn add_record(&mut self, count: u64, trace: &Trace, minutes: u32, labels: Option<Labels>) {
-        /// More than any process can hold, and small enough that no sum overflows.
-        const MAX_COUNT: u64 = u32::MAX as u64;
         if count > 0 {
             let (trace, labels) =
                 (self.trace_index(trace), labels.map_or(0, |labels| self.label_number(&labels)));
-            self.dump.table.rows.push(Row {
-                who: Who::Many { count: count.min(MAX_COUNT) },
-                trace,
-                minutes,
-                labels,
-            });
+            self.dump.table.rows.push(Row { who: Who::Many { count }, trace, minutes, labels });
         }
     }
 
@@ -233,9 +229,11 @@ impl Builder {
         }
         if let Some(text) = from.texts.get_mut(index) {
             table.texts.resize(number as usize, Box::default());
+            table.other_size += size::of_text(text);
             table.texts.push(std::mem::take(text));
         }
         if let Ok(found) = from.ancestors.binary_search_by_key(&(index as u32), |(row, _)| *row) {
+            table.other_size += size::of_ancestors(&from.ancestors[found].1);
             table.ancestors.push((number, std::mem::take(&mut from.ancestors[found].1)));
         }
     }

@@ -25,11 +25,13 @@ pub(super) fn takes_profile(trace: &Trace) -> bool {
 }
 
 pub(super) fn is_panicking(trace: &Trace) -> bool {
-    trace.frames().iter().any(|frame| is_panic(frame.function()))
+    trace.frames().iter().any(Frame::is_panic)
 }
 
-fn is_panic(function: &str) -> bool {
-    function == "panic" || function == "runtime.gopanic"
+/// The function of the program that panicked first, at its line.
+pub(super) fn panic_site(trace: &Trace) -> Option<&Frame> {
+    let below = trace.frames().iter().rposition(Frame::is_panic).map_or(0, |at| at + 1);
+    trace.frames()[below..].iter().find(|frame| !frame.function().starts_with("runtime."))
 }
 
 /// The crash that a dump's first goroutine proves, where the heading is not in the text.
@@ -48,7 +50,9 @@ pub(super) fn shown_by(first: &Trace) -> Option<Crash> {
         Some(untold(CrashKind::TestTimeout, "panic: test timed out"))
     } else if FATAL.contains(&top) {
         Some(untold(CrashKind::Fatal, "fatal error (its message is not in the text)"))
-    } else if is_panic(top) || (top.starts_with("testing.tRunner.func") && is_panicking(first)) {
+    } else if first.frames().first().is_some_and(Frame::is_panic)
+        || (top.starts_with("testing.tRunner.func") && is_panicking(first))
+    {
         // A stack that is logged has the function that recovered above the panic. That of the
         // testing package panics again.
         Some(untold_panic())
@@ -68,7 +72,7 @@ fn untold(kind: CrashKind, message: &str) -> Crash {
 /// Whether a line with the words of a crash was only logged, to judge by the goroutine after it.
 /// `goes_on` says that this goroutine fits the dump that was being read.
 pub(super) fn was_logged(heading: &CrashHeading, next: &Trace, goes_on: bool) -> bool {
-    let CrashHeading { crash, is_set_off, log_lines, is_doubtful } = heading;
+    let CrashHeading { crash, is_set_off, log_lines, is_doubtful, .. } = heading;
     match crash.kind {
         CrashKind::TestTimeout => return shown_by(next).is_none_or(|it| it.kind != crash.kind),
         CrashKind::Deadlock => return takes_profile(next) || logs_own_stack(next),
@@ -77,14 +81,18 @@ pub(super) fn was_logged(heading: &CrashHeading, next: &Trace, goes_on: bool) ->
     if !is_running(next) {
         return *is_doubtful || goes_on || !is_set_off || *log_lines > 0;
     }
-    let has_second_panic =
-        crash.was_raised_again() || crash.details.iter().any(|line| line.starts_with("panic: "));
-    let is_recovering = is_panicking(next)
-        && !has_second_panic
-        && !top(next).starts_with("runtime.")
-        && shown_by(next).is_none();
     takes_profile(next)
         || logs_own_stack(next)
-        || is_recovering
+        || is_recovering(crash, next)
         || *log_lines > if *is_set_off { MAX_LOG_LINES_IN_HEADING } else { 0 }
+}
+
+/// Whether the stack is that of a deferred function which has recovered this panic.
+pub(super) fn is_recovering(crash: &Crash, stack: &Trace) -> bool {
+    let has_second_panic =
+        crash.was_raised_again() || crash.details.iter().any(|line| line.starts_with("panic: "));
+    is_panicking(stack)
+        && !has_second_panic
+        && !top(stack).starts_with("runtime.")
+        && shown_by(stack).is_none()
 }

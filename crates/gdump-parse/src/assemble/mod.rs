@@ -3,6 +3,7 @@
 mod boundary;
 mod builder;
 mod ending;
+mod headless;
 mod open;
 mod preface;
 mod results;
@@ -16,12 +17,15 @@ use self::results::Results;
 use self::stream::Stream;
 use crate::blocks::Ending;
 use crate::format::batch::{Batch, Event};
+use crate::format::cursor::Spot;
 use crate::format::profile_proto::Decoded;
 use crate::log_lines::LogLines;
-use crate::model::{Contents, Dump, Format, Position, Producer, Race, WarningKind};
+use crate::model::{
+    Contents, DistinctRaces, Dump, Format, Position, Producer, Race, WarningKind, size,
+};
 use crate::provenance::Provenance;
 use crate::unwrap::StreamId;
-use crate::{Limits, ReadError};
+use crate::{Limit, Limits, ReadError};
 
 /// pprof stops a `debug=2` dump at exactly this size, with no marker.
 const PPROF_BUFFER_BYTES: u64 = 64 << 20;
@@ -30,20 +34,29 @@ const PPROF_BUFFER_BYTES: u64 = 64 << 20;
 pub(crate) struct Assembler {
     limits: Limits,
     streams: IndexMap<StreamId, Stream>,
-    races: Vec<Race>,
+    races: DistinctRaces,
+    /// The estimated bytes of the races, and of what the streams are still reading.
+    held_size: u64,
     results: Results,
 }
 
 impl Assembler {
     pub fn new(source: &str, limits: Limits) -> Self {
         let results = Results::new(source);
-        Self { limits, streams: IndexMap::new(), races: Vec::new(), results }
+        Self {
+            limits,
+            streams: IndexMap::new(),
+            races: DistinctRaces::default(),
+            held_size: 0,
+            results,
+        }
     }
 
     pub fn add(&mut self, mut batch: Batch, provenance: &Provenance) -> Result<(), ReadError> {
         let locate = |spot| provenance.locate(spot);
         let stream =
             self.streams.entry(provenance.stream()).or_insert_with_key(|&id| Stream::new(id));
+        self.held_size -= stream.held_size;
         let notices = std::mem::take(&mut batch.notices);
         let mut rows = builder::Rows::new(batch);
 
@@ -52,7 +65,7 @@ impl Assembler {
             let (position, context) = locate(notice.spot);
             match notice.event {
                 Event::OverLimit(limit) => return Err(self.limits.exceeded(limit, position)),
-                Event::Race { accesses, complete } => {
+                Event::Race { accesses, complete, text } => {
                     stream.count_race();
                     if !complete {
                         self.results.warn(
@@ -62,19 +75,30 @@ impl Assembler {
                         );
                     }
                     let source = self.results.source.to_string();
-                    self.races.extend((!accesses.is_empty()).then_some(Race {
-                        source,
-                        position,
-                        count: 1,
-                        accesses,
-                    }));
+                    let race = Race { source, position, count: 1, accesses, text };
+                    let size = size::of_race(&race);
+                    if !race.accesses.is_empty() && self.races.add(race) {
+                        self.held_size += size;
+                    }
                 }
                 event => stream.note(event, position, context, &mut self.results),
             }
         }
         let all = rows.len();
         stream.add_rows(&mut rows, all, &locate, &mut self.results);
-        Ok(())
+        self.held_size += stream.measure();
+        self.check_limits(locate(Spot::default()).0)
+    }
+
+    fn check_limits(&self, position: Position) -> Result<(), ReadError> {
+        let Results { dumps, held_size, headless, .. } = &self.results;
+        if (dumps.len() + headless.panics() + self.races.len()) as u64 > self.limits.dumps {
+            Err(self.limits.exceeded(Limit::Dumps, position))
+        } else if self.held_size + held_size + headless.held_size > self.limits.held_size {
+            Err(self.limits.exceeded(Limit::HeldSize, position))
+        } else {
+            Ok(())
+        }
     }
 
     /// `lost_lines` says where and how many lines of stacks the unwrapper could give to no stream.
@@ -88,15 +112,23 @@ impl Assembler {
         if let Some((first, count)) = lost_lines {
             self.results.strays.add(first, count);
         }
-        let results = &mut self.results;
         for stream in self.streams.values_mut() {
-            stream.close(results);
+            stream.close(&mut self.results);
+            self.held_size -= stream.held_size;
+        }
+        self.check_limits(position)?;
+        let results = &mut self.results;
+        let headless = std::mem::take(&mut results.headless);
+        let strays = headless.finish(&mut results.dumps, &results.source, position.line - 1);
+        if let Some(first) = strays.first() {
+            results.strays.add(first, strays.count());
         }
         results.dumps.sort_by_key(Dump::position);
         log_lines.deal(&mut results.dumps);
-        self.races.sort_by_key(|race| race.position);
+        let mut races = self.races.into_vec();
+        races.sort_by_key(|race| race.position);
 
-        if results.dumps.is_empty() && self.races.is_empty() {
+        if results.dumps.is_empty() && races.is_empty() {
             let headless = results
                 .strays
                 .first()
@@ -142,7 +174,7 @@ impl Assembler {
         let Results { dumps, warnings, .. } = self.results;
         let has_dump = dumps.iter().any(|dump| !dump.aside);
         let (asides, dumps) = dumps.into_iter().partition(|dump| has_dump && dump.aside);
-        Ok(Contents { dumps, asides, races: Race::collapse(self.races.into_iter()), warnings })
+        Ok(Contents { dumps, asides, races, warnings })
     }
 }
 

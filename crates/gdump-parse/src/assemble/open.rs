@@ -1,12 +1,15 @@
 //! A dump that is still being read, and what is wrong with its text.
 
+use foldhash::HashMap;
+
 use super::builder::Builder;
 use super::ending;
 use super::results::Results;
 use super::tally::Tally;
 use crate::format::batch::Counted;
 use crate::format::profile_text::{self, Record};
-use crate::model::{Dump, Format, Position, Producer, WarningKind};
+use crate::mark::Mark;
+use crate::model::{Dump, Format, LockReport, Position, Producer, Trace, WarningKind, size};
 
 #[derive(Debug, Default)]
 pub(super) struct Flaws {
@@ -20,7 +23,12 @@ pub(super) struct Flaws {
 #[derive(Debug)]
 pub(super) struct Open {
     pub builder: Builder,
-    pub records: Vec<Record>,
+    records: Vec<Record>,
+    /// The place of each in `records`, by its digest.
+    record_places: HashMap<u64, usize>,
+    records_size: u64,
+    /// What `gdump extract` has said of it.
+    pub mark: Option<Box<Mark>>,
     /// How many goroutines the tool that printed them says there are.
     pub total: Option<u64>,
     pub flaws: Flaws,
@@ -35,6 +43,9 @@ impl Open {
             last_position: dump.position,
             builder: Builder::new(dump, serial),
             records: Vec::new(),
+            record_places: HashMap::default(),
+            records_size: 0,
+            mark: None,
             total: None,
             flaws: Flaws::default(),
             merging: false,
@@ -43,6 +54,38 @@ impl Open {
 
     pub fn dump(&self) -> &Dump {
         &self.builder.dump
+    }
+
+    pub fn held_size(&self) -> u64 {
+        self.dump().held_size() + self.records_size
+    }
+
+    /// Whether a mark has announced more stacks than it has so far.
+    #[inline]
+    pub fn awaits_stacks(&self) -> bool {
+        self.mark.as_ref().is_some_and(|mark| self.dump().goroutines().len() < mark.stacks)
+    }
+
+    /// Whether it has all the stacks that a mark has announced.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.mark.is_some() && !self.awaits_stacks()
+    }
+
+    pub fn add_record(&mut self, record: Record, position: Position) {
+        if record.damaged {
+            self.flaws.damaged.add(position, record.count);
+        }
+        self.last_position = position;
+        let place = *self.record_places.entry(record.digest).or_insert(self.records.len());
+        if let Some(earlier) = self.records.get_mut(place) {
+            earlier.count += record.count;
+        } else {
+            // It is held beside the trace that is made of it.
+            self.records_size += 2 * size::of_stack(&record.frames)
+                + record.labels.as_ref().map_or(0, size::of_labels);
+            self.records.push(record);
+        }
     }
 
     /// To be called as each goroutine is added.
@@ -74,6 +117,17 @@ impl Open {
         self.builder.add_record(count - longest, &trace, least, labels);
     }
 
+    pub fn add_lock_report(&mut self, report: Box<LockReport>) {
+        let has_ids = self.dump().format == Format::Traceback;
+        // The report does not say which kind of mutex it is, and one about order has no waiter.
+        let state = has_ids.then_some("sync.Mutex.Lock");
+        for call in &report.wanted {
+            let trace = Trace::inferred(call.frames.clone(), state, false);
+            self.builder.add_one(call.goroutine.filter(|_| has_ids), &trace);
+        }
+        self.builder.dump.lock_report = Some(report);
+    }
+
     /// The finished dump, unless only a heading was read.
     pub fn finish(mut self, results: &mut Results) -> Option<Dump> {
         let leaked = self.dump().producer == Producer::LeakProfile;
@@ -94,8 +148,12 @@ impl Open {
             let crash = dump.goroutines().next().and_then(|first| ending::shown_by(first.trace()));
             dump.crash = crash;
         }
+        if dump.crash.is_none() && self.mark.as_ref().is_some_and(|mark| mark.crashed) {
+            dump.crash = Some(ending::untold_panic());
+        }
         dump.aside &= dump.crash.is_none();
-        (dump.goroutines().len() > 0 || self.total.is_some()).then_some(dump)
+        let is_announced = self.total.is_some() || self.mark.is_some();
+        (dump.goroutines().len() > 0 || is_announced).then_some(dump)
     }
 
     fn warn_of_damage(&self, results: &mut Results) {
@@ -117,12 +175,21 @@ impl Open {
     fn sign_of_cut(&self) -> Option<String> {
         let dump = self.dump();
         let read = dump.goroutine_count();
+        if let Some(mark) = self.mark.as_ref().filter(|_| self.awaits_stacks()) {
+            let (total, read) = (mark.stacks, dump.goroutines().len());
+            return Some(format!("gdump wrote {total} stacks here, but {read} were read"));
+        }
+        if self.mark.as_ref().is_some_and(|mark| mark.cut) {
+            return Some(
+                "the dump was cut before it was extracted, so goroutines are missing".into(),
+            );
+        }
         if let Some(total) = self.total.filter(|&total| total != read) {
             let who =
                 if dump.producer == Producer::Delve { "Delve" } else { "the profile's heading" };
             return Some(format!("{who} says {total} goroutines, but {read} were read"));
         }
-        if self.flaws.broken_off.is_none() && !lacks_last_creator(dump) {
+        if self.mark.is_some() || (self.flaws.broken_off.is_none() && !lacks_last_creator(dump)) {
             return None;
         }
         Some(match dump.goroutines().next_back()?.id() {

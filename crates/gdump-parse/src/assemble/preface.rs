@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::timestamp;
+use crate::mark::Mark;
 use crate::model::{Crash, Dump, Format, Position, Producer, Timestamp};
 
 #[derive(Debug, Default)]
@@ -12,6 +13,20 @@ pub(super) struct Preface {
     pub caption: Option<String>,
     pub crash: Option<Crash>,
     pub producer: Option<Producer>,
+}
+
+/// The dump that a mark announces, still without its stacks.
+pub(super) fn marked_dump(mark: &Mark, position: Position, source: &Arc<str>) -> Dump {
+    Dump {
+        time: mark.time.as_ref().and_then(|time| timestamp::find(time.as_bytes())),
+        producer: mark.producer,
+        caption: mark.caption.clone(),
+        times_logged: mark.times_logged,
+        filtered: mark.filtered,
+        aside: mark.aside,
+        repeat: mark.repeat,
+        ..Dump::new(source.clone(), position, mark.format)
+    }
 }
 
 impl Preface {

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 
+use super::headless::HeadlessStacks;
 use super::tally::Tally;
-use crate::model::{Crash, Dump, Position, Warning, WarningKind};
+use crate::model::{Crash, Dump, Position, Warning, WarningKind, size};
 use crate::unwrap::StreamId;
 
 #[derive(Debug)]
@@ -17,6 +18,9 @@ pub(super) struct Results {
     pub warnings: Vec<Warning>,
     pub strays: Tally,
     pub near_miss: Option<String>,
+    pub headless: HeadlessStacks,
+    /// The estimated bytes of the dumps and the warnings.
+    pub held_size: u64,
     /// The place in `dumps` of each logged stack, by its digest.
     logged: HashMap<u64, usize>,
     /// The latest dump of each stream is hashed only once another follows it.
@@ -33,6 +37,8 @@ impl Results {
             warnings: Vec::new(),
             strays: Tally::default(),
             near_miss: None,
+            headless: HeadlessStacks::default(),
+            held_size: 0,
             logged: HashMap::default(),
             unhashed: HashMap::default(),
             seen: HashSet::default(),
@@ -41,7 +47,9 @@ impl Results {
     }
 
     pub fn warn(&mut self, kind: WarningKind, position: Position, message: String) {
-        self.warnings.push(Warning::at(kind, &self.source, position, message));
+        let warning = Warning::at(kind, &self.source, position, message);
+        self.held_size += size::of_warning(&warning);
+        self.warnings.push(warning);
     }
 
     pub fn warn_of_lone(&mut self, crash: &Crash, position: Position) {
@@ -63,7 +71,7 @@ impl Results {
             let first = *self.logged.entry(trace.digest()).or_insert(self.dumps.len());
             match self.dumps.get_mut(first) {
                 Some(earlier) => earlier.times_logged += 1,
-                None => self.dumps.push(dump),
+                None => self.push(dump),
             }
             return;
         }
@@ -71,6 +79,12 @@ impl Results {
             self.seen.insert((writer, self.digest(&self.dumps[earlier])));
             dump.repeat = self.seen.contains(&(writer, self.digest(&dump)));
         }
+        self.push(dump);
+    }
+
+    /// Adds a dump as it is.
+    pub fn push(&mut self, dump: Dump) {
+        self.held_size += dump.held_size();
         self.dumps.push(dump);
     }
 

@@ -2,13 +2,14 @@
 
 use super::boundary::{self, Held, Next, Place};
 use super::builder::Rows;
-use super::ending;
 use super::open::{Flaws, Open};
-use super::preface::Preface;
+use super::preface::{Preface, marked_dump};
 use super::results::Results;
-use crate::format::batch::{Counted, CrashHeading, Event};
+use super::{ending, headless};
+use crate::format::batch::{Counted, CrashHeading, DELTA_PROFILE, Event};
 use crate::format::cursor::Spot;
 use crate::grammar::crash::is_register;
+use crate::mark::Mark;
 use crate::model::{
     Crash, CrashKind, Format, GoroutineId, LockReport, Position, Producer, Trace, WarningKind,
 };
@@ -32,11 +33,20 @@ pub(super) struct Stream {
     /// Whether registers stand above that rule, as when the dump's own heading is lost.
     after_registers: bool,
     in_other_profile: bool,
+    /// The estimated bytes of all this, when it was last measured.
+    pub held_size: u64,
 }
 
 impl Stream {
     pub fn new(id: StreamId) -> Self {
         Self { id, ..Self::default() }
+    }
+
+    pub fn measure(&mut self) -> u64 {
+        /// With its heading, its caption and the goroutine that it holds back.
+        const STREAM_BYTES: u64 = 4 << 10;
+        self.held_size = STREAM_BYTES + self.open.as_ref().map_or(0, Open::held_size);
+        self.held_size
     }
 
     /// Takes rows until `end` of them have been taken.
@@ -50,6 +60,9 @@ impl Stream {
         while let Some(id) = rows.peek(end) {
             let (position, context) = locate(rows.spot());
             self.after_thread_rule = false;
+            if self.open.as_ref().is_some_and(Open::is_full) {
+                self.close_dump(results);
+            }
             if self.panic.is_some() {
                 self.weigh_panic(id, rows.trace(), results);
             }
@@ -76,7 +89,10 @@ impl Stream {
     /// Whether a heading has already said where this goroutine belongs.
     fn expects(&self, id: GoroutineId) -> bool {
         let is_of_open = |open: &Open| {
-            open.merging || open.dump().producer == Producer::Ginkgo || is_holder(open, id)
+            open.merging
+                || open.awaits_stacks()
+                || open.dump().producer == Producer::Ginkgo
+                || is_holder(open, id)
         };
         self.preface.crash.is_some()
             || self.preface.producer.is_some()
@@ -201,6 +217,7 @@ impl Stream {
         {
             self.panic.take_if(|(heading, _)| heading.is_doubtful);
         }
+        let Some(event) = self.add_to_marked(event, position) else { return };
         match event {
             Event::Crash(CrashHeading { crash, .. }) | Event::LoneCrash(crash)
                 if self.explains_quit(&crash) =>
@@ -222,17 +239,29 @@ impl Stream {
             }
             Event::Layout(producer) => self.layout(producer, results),
             Event::ProfileHeading { name, total } => self.profile(&name, total, at, results),
-            Event::Record(_) | Event::Stray if self.in_other_profile => {}
+            Event::Record(_) | Event::Stray | Event::NegativeCount if self.in_other_profile => {}
+            Event::NegativeCount => {
+                self.open.take_if(|open| open.dump().format == Format::ProfileText);
+                self.in_other_profile = true;
+                results.near_miss = Some(DELTA_PROFILE.into());
+                results.warn(WarningKind::Unread, position, DELTA_PROFILE.into());
+            }
+            Event::Mark(mark) => self.mark(mark, position, results),
+            Event::Headless(stack) => {
+                let mut preface = Preface { caption: stack.caption.clone(), ..Preface::default() };
+                preface.start_at(position, context);
+                results.headless.add(*stack, preface.into_dump(Format::Counted, &results.source));
+            }
             Event::Record(record) => {
                 let open = match &mut self.open {
-                    Some(open) if open.dump().format == Format::ProfileText => open,
+                    Some(open)
+                        if open.dump().format == Format::ProfileText && open.mark.is_none() =>
+                    {
+                        open
+                    }
                     _ => self.start_here(Format::ProfileText, at, results),
                 };
-                if record.damaged {
-                    open.flaws.damaged.add(position, record.count);
-                }
-                open.last_position = position;
-                open.records.push(*record);
+                open.add_record(*record, position);
             }
             Event::Counted(counted) => self.counted(*counted, at, results),
             Event::EndOfSamples => {
@@ -276,6 +305,31 @@ impl Stream {
             Event::Stray => results.strays.add(position, 1),
             Event::Race { .. } | Event::OverLimit(_) => {}
         }
+    }
+
+    fn mark(&mut self, mark: Box<Mark>, position: Position, results: &mut Results) {
+        self.close(results);
+        let open = self.start(Preface::default(), mark.format, results);
+        open.builder.dump = marked_dump(&mark, position, &results.source);
+        (open.last_position, open.mark) = (position, Some(mark));
+        self.preface = Preface::default();
+    }
+
+    /// Gives an event to the dump that a mark has announced, or gives it back. Nothing is left to
+    /// guess there, so a heading is no line of a log and starts no other dump.
+    fn add_to_marked(&mut self, event: Event, position: Position) -> Option<Event> {
+        let Some(open) = self.open.as_mut().filter(|open| open.awaits_stacks()) else {
+            return Some(event);
+        };
+        let is_empty = open.dump().goroutines().len() == 0;
+        match event {
+            Event::Crash(heading) if is_empty => open.builder.dump.crash = Some(heading.crash),
+            Event::Heading(_) if is_empty => {}
+            Event::LockReport(report) if is_empty => open.add_lock_report(report),
+            Event::Counted(counted) => open.add_counted(*counted, position),
+            other => return Some(other),
+        }
+        None
     }
 
     fn latest_flaws(&mut self) -> Option<&mut Flaws> {
@@ -360,14 +414,16 @@ impl Stream {
     }
 
     fn counted(&mut self, mut counted: Counted, at: At<'_>, results: &mut Results) {
-        let is_sample = counted.producer == Producer::Runtime;
+        let format = counted.format;
+        let is_sample = format == Format::ProfileText;
         if is_sample && self.in_other_profile {
             return;
         }
         self.accept_panic(results);
-        let format = if is_sample { Format::ProfileText } else { Format::Counted };
         let fits = |open: &Open| {
-            open.dump().format == format && (is_sample || open.dump().producer == counted.producer)
+            open.mark.is_none()
+                && open.dump().format == format
+                && (is_sample || open.dump().producer == counted.producer)
         };
         let open = match &mut self.open {
             Some(open) if fits(open) => open,
@@ -399,14 +455,9 @@ impl Stream {
         self.preface.producer = Some(Producer::GoDeadlock);
         let has_ids = report.wanted.iter().all(|call| call.goroutine.is_some());
         let format = if has_ids { Format::Traceback } else { Format::Counted };
-        let builder = &mut self.start_here(format, at, results).builder;
-        // The report does not say which kind of mutex it is, and one about order has no waiter.
-        let state = has_ids.then_some("sync.Mutex.Lock");
-        for call in &report.wanted {
-            let trace = Trace::inferred(call.frames.clone(), state, false);
-            builder.add_one(call.goroutine.filter(|_| has_ids), &trace);
-        }
-        (builder.dump.lock_report, builder.dump.aside) = (Some(report), true);
+        let open = self.start_here(format, at, results);
+        open.builder.dump.aside = true;
+        open.add_lock_report(report);
     }
 
     /// Ends the open dump, and any heading that no goroutine has followed.
@@ -416,9 +467,22 @@ impl Stream {
         if let Some(crash) = self.preface.crash.take() {
             results.warn_of_lone(&crash, self.preface.position.take().unwrap_or(Position::START));
         }
-        if let Some((heading, preface)) = self.panic.take().filter(|(it, _)| !it.is_doubtful) {
-            results.warn_of_lone(&heading.crash, preface.position.unwrap_or(Position::START));
+        let Some((heading, preface)) = self.panic.take().filter(|(it, _)| !it.is_doubtful) else {
+            return;
+        };
+        let CrashHeading { mut crash, headless: Some(stack), .. } = heading else {
+            return results
+                .warn_of_lone(&heading.crash, preface.position.unwrap_or(Position::START));
+        };
+        let mut dump =
+            headless::dump_of(preface.into_dump(Format::Counted, &results.source), [&stack]);
+        if ending::logs_own_stack(&stack) || ending::is_recovering(&crash, &stack) {
+            (dump.caption, dump.aside) = (Some(crash.message), true);
+        } else {
+            crash.details.retain(|line| line.starts_with("[signal "));
+            dump.crash = Some(crash);
         }
+        results.add(dump, self.id);
     }
 
     fn close_dump(&mut self, results: &mut Results) {
@@ -428,8 +492,11 @@ impl Stream {
     }
 
     fn finish(&self, open: Open, results: &mut Results) {
-        if let Some(dump) = open.finish(results) {
-            results.add(dump, self.id);
+        let is_marked = open.mark.is_some();
+        match open.finish(results) {
+            Some(dump) if is_marked => results.push(dump),
+            Some(dump) => results.add(dump, self.id),
+            None => {}
         }
     }
 }

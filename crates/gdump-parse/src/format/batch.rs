@@ -3,7 +3,11 @@
 use super::cursor::Spot;
 use super::profile_text::Record;
 use crate::Limit;
-use crate::model::{Crash, Labels, LockReport, Producer, RaceAccess, Table, Trace};
+use crate::mark::Mark;
+use crate::model::{Crash, Format, Labels, LockReport, Producer, RaceAccess, Table, Trace};
+
+pub(crate) const DELTA_PROFILE: &str = "this profile has negative counts, so it holds changes, as \
+    goroutine?seconds=N gives them; take it without seconds, and compare two with `gdump diff`";
 
 #[derive(Debug, Default)]
 pub(crate) struct Batch {
@@ -40,6 +44,10 @@ pub(crate) enum Event {
     },
     Record(Box<Record>),
     Counted(Box<Counted>),
+    Headless(Box<Headless>),
+    /// A record of a profile of changes.
+    NegativeCount,
+    Mark(Box<Mark>),
     /// The rule under the last sample of `pprof -traces`.
     EndOfSamples,
     /// The table of `pprof -top`.
@@ -54,6 +62,7 @@ pub(crate) enum Event {
     Race {
         accesses: Vec<RaceAccess>,
         complete: bool,
+        text: String,
     },
     /// The last line of other text before the next row.
     Caption(String),
@@ -80,12 +89,26 @@ pub(crate) struct CrashHeading {
     pub log_lines: usize,
     /// Whether it starts in mid-line, where a log's words are much more common than a crash.
     pub is_doubtful: bool,
+    /// The first stack with no header under it, which counts if no goroutine follows.
+    pub headless: Option<Trace>,
+}
+
+/// A stack with neither a header nor a count.
+#[derive(Debug)]
+pub(crate) struct Headless {
+    pub trace: Trace,
+    /// The message that it was logged with.
+    pub caption: Option<String>,
+    pub lines: u64,
+    /// How many of its locations have an offset, as only the runtime's have.
+    pub offsets: u64,
 }
 
 /// Like goroutines, as some tool has counted them.
 #[derive(Debug)]
 pub(crate) struct Counted {
     pub producer: Producer,
+    pub format: Format,
     pub count: u64,
     pub trace: Trace,
     /// The shortest and the longest wait.
@@ -95,8 +118,8 @@ pub(crate) struct Counted {
 }
 
 impl Counted {
-    pub fn new(producer: Producer, count: u64, trace: Trace) -> Self {
-        Self { producer, count, trace, minutes: (0, 0), labels: None, damaged: false }
+    pub fn new(producer: Producer, format: Format, count: u64, trace: Trace) -> Self {
+        Self { producer, format, count, trace, minutes: (0, 0), labels: None, damaged: false }
     }
 }
 

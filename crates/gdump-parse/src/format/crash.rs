@@ -2,7 +2,8 @@
 
 use super::batch::{CrashHeading, Event};
 use super::cursor::Cursor;
-use super::mid_line;
+use super::interner::Interner;
+use super::{headless, mid_line};
 use crate::grammar::crash::kind;
 use crate::grammar::opening::{Opening, opening};
 use crate::grammar::tokens::{has_clock, lossy};
@@ -18,7 +19,7 @@ const MAX_KEPT_BYTES: usize = 4096;
 const MAX_INTERLEAVED_LINES: usize = 2;
 
 /// Reads the heading at the cursor, up to the first stack, however far that is.
-pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
+pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<Event> {
     let first = cursor.next_untrimmed()?;
     let text = first.trim_ascii();
     let mut crash = Crash { kind: kind(text)?, message: keep(text), details: Vec::new() };
@@ -30,6 +31,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
     let (mut chained, mut log_lines) = (0, 0);
     let mut lines_since_blank = None;
     let mut is_adjacent = true;
+    let mut headless = None;
     loop {
         let mut ahead = *cursor;
         let Some(untrimmed) = ahead.next_untrimmed() else { break };
@@ -38,10 +40,13 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
         let is_in_value = indents_its_value && untrimmed.starts_with(b"\t");
         match opening(line) {
             _ if is_in_value => {}
-            None if is_overtaken(&crash, line, ahead, log_lines) => {
+            None if is_overtaken(&crash, untrimmed, ahead, log_lines) => {
                 return Some(Event::Caption(crash.message));
             }
             None => {
+                if headless.is_none() && is_adjacent && headless::starts(line, ahead) {
+                    headless = Some(headless::read(None, &mut { *cursor }, interner));
+                }
                 log_lines += usize::from(has_clock(line));
                 is_adjacent &= line.is_empty() || line.starts_with(b"[signal ");
             }
@@ -49,7 +54,12 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
                 return Some(Event::Caption(crash.message));
             }
             Some(Opening::Crash) if chained < MAX_CHAINED_HEADINGS => chained += 1,
-            Some(Opening::Goroutine { .. } | Opening::RuntimeStack | Opening::Bucket(_)) => break,
+            Some(
+                Opening::Goroutine { .. }
+                | Opening::RuntimeStack
+                | Opening::Bucket(_)
+                | Opening::Counted { .. },
+            ) => break,
             Some(_) => {
                 *cursor = after_heading;
                 return Some(Event::LoneCrash(crash));
@@ -71,7 +81,11 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Event> {
     }
     let is_set_off = lines_since_blank
         .is_some_and(|lines| lines == 0 || (log_lines..=MAX_INTERLEAVED_LINES).contains(&lines));
-    Some(Event::Crash(CrashHeading { crash, is_set_off, log_lines, is_doubtful: false }))
+    let headless = match headless {
+        Some(Event::Headless(stack)) => Some(stack.trace),
+        _ => None,
+    };
+    Some(Event::Crash(CrashHeading { crash, is_set_off, log_lines, is_doubtful: false, headless }))
 }
 
 fn keep(line: &[u8]) -> String {

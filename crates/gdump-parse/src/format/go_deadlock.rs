@@ -10,11 +10,20 @@ use crate::model::{FrameKind, GoroutineId, LockCall, LockReport, LockTrouble};
 
 /// Reads the lines under the heading, up to the stack of what the holder does now.
 pub(super) fn read(
+    heading: &[u8],
     trouble: LockTrouble,
     cursor: &mut Cursor<'_>,
     interner: &mut Interner,
+    keep_text: bool,
 ) -> Event {
-    let mut report = LockReport { trouble, timeout: None, held: Vec::new(), wanted: Vec::new() };
+    let mut report = LockReport {
+        trouble,
+        timeout: None,
+        held: Vec::new(),
+        wanted: Vec::new(),
+        text: String::new(),
+    };
+    let mut kept = vec![heading];
     let call = |id| LockCall { goroutine: GoroutineId::new(id), frames: Vec::new() };
     let mut is_held = false;
 
@@ -49,7 +58,11 @@ pub(super) fn read(
                 latest.frames.push(interner.frame(name, file, line, FrameKind::Go));
             }
         }
+        kept.push(line);
         lines.note_frame();
+    }
+    if keep_text {
+        report.text = lossy(&kept.join(&b'\n')).into_owned() + "\n";
     }
     Event::LockReport(Box::new(report))
 }

@@ -5,7 +5,9 @@ use super::cursor::Cursor;
 use super::interner::Interner;
 use super::section::SectionLines;
 use crate::grammar::line::{self, Line, Marker};
-use crate::model::{Elision, FrameKind, Producer, Status, Trace, TraceParts, state_from_frames};
+use crate::model::{
+    Elision, Format, FrameKind, Producer, Status, Trace, TraceParts, state_from_frames,
+};
 
 /// Reads the stack under `N instances of:`.
 pub(super) fn read(
@@ -52,5 +54,5 @@ pub(super) fn read(
     let status = Status { state: state_from_frames(&frames).map(Into::into), ..Status::default() };
     let trace = Trace::new(TraceParts { status, frames: frames.into(), elided, created_by });
     let damaged = damaged || pending.is_some();
-    Some(Counted { damaged, ..Counted::new(Producer::LeakCheck, count, trace) })
+    Some(Counted { damaged, ..Counted::new(Producer::LeakCheck, Format::Counted, count, trace) })
 }

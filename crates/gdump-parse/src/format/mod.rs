@@ -6,6 +6,7 @@ pub(crate) mod cursor;
 mod delve;
 mod empty_select;
 mod go_deadlock;
+mod headless;
 mod interner;
 mod leak_check;
 mod mid_line;
@@ -21,3 +22,5 @@ mod traceback;
 
 pub(crate) use scanner::Scanner;
 pub(crate) use settings::Settings;
+
+const MAX_CAPTION_BYTES: usize = 512;

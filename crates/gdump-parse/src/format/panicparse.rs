@@ -6,7 +6,7 @@ use super::interner::Interner;
 use super::section::SectionLines;
 use crate::grammar::location::Location;
 use crate::grammar::panicparse::{Bucket, call};
-use crate::model::{Elision, Frame, FrameKind, Producer, Status, Trace, TraceParts};
+use crate::model::{Elision, Format, Frame, FrameKind, Producer, Status, Trace, TraceParts};
 
 /// The standard packages that goroutines wait in and that lose a part of their path, each with the
 /// files that tell it from a program's package of the same name.
@@ -55,7 +55,7 @@ pub(super) fn read(
     let attributes = bucket.is_locked.then(|| "locked to thread".into()).into_iter().collect();
     let status = Status { state: Some(bucket.state.into()), leaked: false, attributes };
     let trace = Trace::new(TraceParts { status, frames: frames.into(), elided, created_by });
-    let counted = Counted::new(Producer::Panicparse, bucket.count, trace);
+    let counted = Counted::new(Producer::Panicparse, Format::Counted, bucket.count, trace);
     Some(Counted { minutes: bucket.minutes, damaged, ..counted })
 }
 

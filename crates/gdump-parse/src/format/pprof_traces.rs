@@ -7,7 +7,7 @@ use super::profile_proto::without_type_arguments;
 use super::section::SectionLines;
 use crate::grammar::pprof_traces::{count, function, label};
 use crate::grammar::tokens::lossy;
-use crate::model::{FrameKind, Labels, Producer, Trace, state_from_whole_stack};
+use crate::model::{Format, FrameKind, Labels, Producer, Trace, state_from_whole_stack};
 
 /// Reads the sample under a rule.
 pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Event {
@@ -46,7 +46,11 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Event {
     let Some(goroutines) = goroutines else { return Event::Stray };
 
     let state = state_from_whole_stack(&frames);
-    let counted =
-        Counted::new(Producer::Runtime, goroutines, Trace::inferred(frames, state, false));
+    let counted = Counted::new(
+        Producer::Runtime,
+        Format::ProfileText,
+        goroutines,
+        Trace::inferred(frames, state, false),
+    );
     Event::Counted(Box::new(Counted { labels: Labels::new(labels), damaged, ..counted }))
 }

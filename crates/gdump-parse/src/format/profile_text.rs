@@ -1,6 +1,9 @@
 //! The goroutine profile as text (`debug=1`).
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 use super::cursor::Cursor;
 use super::empty_select::{self, ParkCall};
@@ -21,6 +24,8 @@ pub(crate) struct Record {
     park_call: ParkCall,
     /// How many runtime frames were dropped from the top.
     hidden: Option<usize>,
+    /// Stands for the addresses, the frames and the labels. Go prints each such record once.
+    pub digest: u64,
 }
 
 /// Reads the record at the cursor.
@@ -35,6 +40,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<R
         innermost_pc,
         park_call: ParkCall::default(),
         hidden: None,
+        digest: 0,
     };
     let mut outermost_pc = None;
 
@@ -68,6 +74,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<R
         None => pcs.len(),
     };
     record.damaged |= unprinted > 1;
+    record.digest = FixedState::default().hash_one((pcs, &record.frames, &record.labels));
     Some(record)
 }
 

@@ -6,18 +6,19 @@ use super::interner::Interner;
 use super::settings::{NotPristine, Settings};
 use super::traceback::{Head, TracebackReader};
 use super::{
-    crash, delve, go_deadlock, leak_check, mid_line, panicparse, pprof_traces, profile_text, race,
+    MAX_CAPTION_BYTES, crash, delve, go_deadlock, headless, leak_check, mid_line, panicparse,
+    pprof_traces, profile_text, race,
 };
 use crate::Limit;
 use crate::grammar::location::location;
 use crate::grammar::opening::{Opening, opening};
-use crate::grammar::tokens::lossy;
+use crate::grammar::tokens::{is_count, lossy};
 use crate::grammar::{self, header};
-use crate::model::{GoroutineId, Producer, Row, Who};
+use crate::mark::Mark;
+use crate::model::{Format, GoroutineId, Producer, Row, Who};
 
 /// A scanner that has seen this many frames starts afresh with the next input.
 const MAX_FRAMES_BETWEEN_INPUTS: usize = 1 << 16;
-const MAX_CAPTION_BYTES: usize = 512;
 
 /// One thread's parser. It remembers the frames that it has seen.
 #[derive(Debug, Default)]
@@ -43,7 +44,8 @@ impl Scanner {
 
         loop {
             let (at_line, spot) = (cursor, cursor.spot());
-            let Some(line) = cursor.next_line() else { break };
+            let Some(untrimmed) = cursor.next_untrimmed() else { break };
+            let line = untrimmed.trim_ascii();
             if line.is_empty() {
                 continue;
             }
@@ -52,13 +54,13 @@ impl Scanner {
                 Some(Opening::Goroutine { .. }) => !line.ends_with(b":"),
                 opened => opened.is_none(),
             };
-            if may_hold_heading && let Some(heading) = mid_line::find(line, cursor) {
+            if may_hold_heading && let Some(heading) = mid_line::find(untrimmed, cursor) {
                 settings.foreign_line()?;
                 if opened.is_some() {
                     batch.notice(spot, Event::HeaderStub);
                 }
                 cursor = at_line;
-                read_mid_line(heading, &mut cursor, &mut batch);
+                read_mid_line(heading, &mut cursor, &mut batch, &mut self.interner);
                 caption = at_line.last_line_before(cursor).filter(|_| heading.is_doubtful);
                 continue;
             }
@@ -68,6 +70,13 @@ impl Scanner {
                     cursor = at_line;
                     let event = self.read_backtrace(&mut cursor);
                     batch.notice(spot, within_limits(event, settings));
+                    continue;
+                }
+                if headless::starts(line, cursor) {
+                    cursor = at_line;
+                    let event = headless::read(caption.take(), &mut cursor, &mut self.interner);
+                    batch.notice(spot, within_limits(event, settings));
+                    self.check_names(spot, &mut batch, settings);
                     continue;
                 }
                 if caption.is_none() && line == b"exit status 2" {
@@ -98,13 +107,18 @@ impl Scanner {
                 settings.foreign_line()?;
                 self.read_other(opened, at_line, &mut cursor, &mut batch, settings)?;
             }
-            if self.interner.take_longest() as u64 > settings.limits.token_length {
-                batch.notice(spot, Event::OverLimit(Limit::TokenLength));
-            }
+            self.check_names(spot, &mut batch, settings);
         }
         note_caption(caption, cursor.spot(), &mut batch);
         batch.lines = cursor.spot().line;
         Ok(batch)
+    }
+
+    #[inline]
+    fn check_names(&mut self, spot: Spot, batch: &mut Batch, settings: Settings) {
+        if self.interner.take_longest() as u64 > settings.limits.token_length {
+            batch.notice(spot, Event::OverLimit(Limit::TokenLength));
+        }
     }
 
     /// Reads what a line other than a goroutine header opens. `at_line` is just before that line.
@@ -150,17 +164,27 @@ impl Scanner {
             }
             Opening::Crash => {
                 *cursor = at_line;
-                crash::read(cursor)
+                crash::read(cursor, interner)
             }
             Opening::Race => {
                 *cursor = at_line;
-                Some(race::read(cursor, interner))
+                Some(race::read(cursor, interner, settings.keep_text))
             }
             Opening::Record => {
                 *cursor = at_line;
                 profile_text::read(cursor, interner).map(Box::new).map(Event::Record)
             }
-            Opening::LockReport(trouble) => Some(go_deadlock::read(trouble, cursor, interner)),
+            Opening::LockReport(trouble) => {
+                let heading = at_line.next_line().unwrap_or_default();
+                Some(go_deadlock::read(heading, trouble, cursor, interner, settings.keep_text))
+            }
+            Opening::Counted { count, bracket } => Some(Event::Counted(Box::new(
+                headless::read_counted(count, bracket, cursor, interner),
+            ))),
+            Opening::Mark => {
+                let mark = at_line.next_line().and_then(|line| Mark::parse(line).ok());
+                mark.map(|(_, mark)| Event::Mark(Box::new(mark)))
+            }
             Opening::Bucket(bucket) => {
                 panicparse::read(bucket, cursor, interner).map(Box::new).map(Event::Counted)
             }
@@ -181,7 +205,10 @@ impl Scanner {
     /// Reads the frames of Delve's `bt`, which names no goroutine.
     fn read_backtrace(&mut self, cursor: &mut Cursor<'_>) -> Event {
         let delve::Entry { trace, damaged, .. } = delve::read(b"", cursor, &mut self.interner);
-        Event::Counted(Box::new(Counted { damaged, ..Counted::new(Producer::Delve, 1, trace) }))
+        Event::Counted(Box::new(Counted {
+            damaged,
+            ..Counted::new(Producer::Delve, Format::Counted, 1, trace)
+        }))
     }
 
     fn read_delve(
@@ -225,10 +252,15 @@ fn glued_call(bracket: &[u8]) -> Option<&[u8]> {
 }
 
 /// Reads the crash whose heading is inside the line at the cursor.
-fn read_mid_line(found: mid_line::Heading, cursor: &mut Cursor<'_>, batch: &mut Batch) {
+fn read_mid_line(
+    found: mid_line::Heading,
+    cursor: &mut Cursor<'_>,
+    batch: &mut Batch,
+    interner: &mut Interner,
+) {
     cursor.skip_in_line(found.at);
     let spot = cursor.spot();
-    match crash::read(cursor) {
+    match crash::read(cursor, interner) {
         Some(Event::Crash(heading)) => {
             let heading = CrashHeading { is_doubtful: found.is_doubtful, ..heading };
             batch.notice(spot, Event::Crash(heading));
@@ -239,13 +271,16 @@ fn read_mid_line(found: mid_line::Heading, cursor: &mut Cursor<'_>, batch: &mut 
 }
 
 fn within_limits(event: Event, settings: Settings) -> Event {
-    let frames = match &event {
-        Event::Record(record) => record.frames.len(),
-        Event::Counted(counted) => counted.trace.frames().len(),
-        _ => 0,
+    let (frames, count) = match &event {
+        Event::Record(record) => (record.frames.len(), record.count),
+        Event::Counted(counted) => (counted.trace.frames().len(), counted.count),
+        Event::Headless(stack) => (stack.trace.frames().len(), 1),
+        _ => (0, 0),
     };
     if frames as u64 > settings.limits.stack_frames {
         Event::OverLimit(Limit::StackFrames)
+    } else if !is_count(count) {
+        Event::NegativeCount
     } else {
         event
     }

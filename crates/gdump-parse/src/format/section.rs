@@ -23,13 +23,13 @@ impl<'a, 'c> SectionLines<'a, 'c> {
 
     pub fn next_line(&mut self) -> Option<&'a [u8]> {
         let mut ahead = *self.cursor;
-        let line = ahead.next_line()?;
+        let line = ahead.next_untrimmed()?;
         if self.lines_since_frame > MAX_FOREIGN_LINES || ends_section(line, ahead) {
             return None;
         }
         self.before_latest = std::mem::replace(self.cursor, ahead);
         self.lines_since_frame += 1;
-        Some(line)
+        Some(line.trim_ascii())
     }
 
     /// Leaves the latest line for whoever reads next.
@@ -47,7 +47,7 @@ impl<'a, 'c> SectionLines<'a, 'c> {
 /// A crash's heading is followed by a header. With more frames under it, it is a line of some log.
 #[inline]
 pub(super) fn ends_section(line: &[u8], mut after: Cursor<'_>) -> bool {
-    match opening(line) {
+    match opening(line.trim_ascii()) {
         None if mid_line::find(line, after).is_none() => false,
         None | Some(Opening::Crash) => !after.next_line().is_some_and(is_frame_line),
         Some(_) => true,

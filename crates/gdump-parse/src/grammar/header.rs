@@ -86,7 +86,9 @@ pub(crate) fn bracket(input: &[u8]) -> Parsed<'_, Bracket> {
         }
     }
 
-    let status = Status { state: Some(Arc::from(state)), leaked, attributes: others.into() };
+    // `gdump extract` writes this word where a format has no state.
+    let state = (state != "unknown").then(|| Arc::from(state));
+    let status = Status { state, leaked, attributes: others.into() };
     let labels = inner_labels.or(outer_labels).flatten();
     Ok((rest, Bracket { status, minutes, labels, ending }))
 }

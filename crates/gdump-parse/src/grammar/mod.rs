@@ -4,6 +4,7 @@ pub(crate) mod crash;
 pub(crate) mod delve;
 pub(crate) mod go_deadlock;
 pub(crate) mod header;
+pub(crate) mod headless;
 pub(crate) mod leak_check;
 pub(crate) mod line;
 pub(crate) mod location;

@@ -1,7 +1,10 @@
 //! The lines that open something: a goroutine, a record, a report or a whole dump.
 
 use super::panicparse::{self, Bucket};
-use super::{crash, delve, go_deadlock, header, leak_check, pprof_traces, profile_text, race};
+use super::{
+    crash, delve, go_deadlock, header, headless, leak_check, pprof_traces, profile_text, race,
+};
+use crate::mark::Mark;
 use crate::model::{LockTrouble, Producer};
 
 #[derive(Debug, Clone, Copy)]
@@ -32,6 +35,13 @@ pub(crate) enum Opening<'a> {
     Bucket(Bucket<'a>),
     /// `3 instances of:`, above a stack.
     Instances(u64),
+    /// `3 goroutines [select]:`, above a stack.
+    Counted {
+        count: u64,
+        bracket: &'a [u8],
+    },
+    /// What `gdump extract` says of the next dump.
+    Mark,
     /// The rule above a sample of `pprof -traces`.
     SampleRule,
     /// The column titles of `pprof -top`.
@@ -53,6 +63,7 @@ impl Opening<'_> {
                 | Self::LockReport(_)
                 | Self::Bucket(_)
                 | Self::Instances(_)
+                | Self::Counted { .. }
                 | Self::SampleRule
         )
     }
@@ -79,7 +90,8 @@ fn rare_opening(line: &[u8]) -> Option<Opening<'_>> {
         _ if crash::kind(line).is_some() => Opening::Crash,
         _ if line.starts_with(pprof_traces::RULE.as_bytes()) => Opening::SampleRule,
         _ if line.starts_with(pprof_traces::TOP_COLUMNS.as_bytes()) => Opening::TopColumns,
-        [b'0'..=b'9', ..] => return counted_opening(line),
+        [b'#', ..] if Mark::parse(line).is_ok() => Opening::Mark,
+        [b'0'..=b'9' | b'-', ..] => return counted_opening(line),
         _ => return worded_opening(line),
     })
 }
@@ -91,6 +103,11 @@ fn counted_opening(line: &[u8]) -> Option<Opening<'_>> {
         Some(Opening::Bucket(bucket))
     } else if let Ok((b"", count)) = leak_check::instances(line) {
         Some(Opening::Instances(count))
+    } else if let Ok((bracket, count)) = headless::counted_header(line)
+        && header::bracket(bracket)
+            .is_ok_and(|(rest, it)| rest.is_empty() && it.ending == header::Ending::Colon)
+    {
+        Some(Opening::Counted { count, bracket })
     } else {
         None
     }

@@ -3,13 +3,13 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1};
-use nom::character::complete::{space1, u64};
+use nom::character::complete::space1;
 use nom::combinator::{all_consuming, rest};
 use nom::sequence::{preceded, separated_pair, terminated};
 
 use super::line::is_name;
 use super::location::{Location, location};
-use super::tokens::{Parsed, word};
+use super::tokens::{Parsed, signed_count, word};
 
 /// The start of the rule above each sample, and under the last.
 pub(crate) const RULE: &str = "-----------+-----";
@@ -28,7 +28,7 @@ pub(crate) fn sample_type(input: &[u8]) -> Parsed<'_, &[u8]> {
 
 /// `12   `, before a sample's first function. Other profiles have a unit there.
 pub(crate) fn count(input: &[u8]) -> Parsed<'_, u64> {
-    terminated(u64, space1).parse(input)
+    terminated(signed_count, space1).parse(input)
 }
 
 /// `route:  /v1/items`.

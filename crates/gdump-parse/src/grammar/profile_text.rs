@@ -3,18 +3,18 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1};
-use nom::character::complete::{alpha1, char, space0, space1, u64};
+use nom::character::complete::{alpha1, char, space0, space1};
 use nom::combinator::{map, opt, peek};
 use nom::multi::many1;
 use nom::sequence::{delimited, preceded, terminated};
 
-use super::tokens::{Parsed, braced_labels, hex};
+use super::tokens::{Parsed, braced_labels, hex, signed_count};
 use crate::model::Labels;
 
 /// `goroutine profile: total 28`. Other profiles share the layout, so the name matters.
 pub(crate) fn heading(input: &[u8]) -> Parsed<'_, (&[u8], Option<u64>)> {
     alt((
-        (terminated(alpha1, tag(" profile: total ")), map(u64, Some)),
+        (terminated(alpha1, tag(" profile: total ")), map(signed_count, Some)),
         map(terminated(tag("heap"), tag(" profile: ")), |name| (name, None)),
         map(delimited(tag("--- "), alt((tag("mutex"), tag("contention"))), char(':')), |name| {
             (name, None)
@@ -25,7 +25,7 @@ pub(crate) fn heading(input: &[u8]) -> Parsed<'_, (&[u8], Option<u64>)> {
 
 /// `5 @`, before the program counters.
 pub(crate) fn record_start(input: &[u8]) -> Parsed<'_, u64> {
-    terminated(u64, (tag(" @"), peek(tag(" 0x")))).parse(input)
+    terminated(signed_count, (tag(" @"), peek(tag(" 0x")))).parse(input)
 }
 
 /// `5 @ 0x481f2e 0x41654e`.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_while, take_while_m_n, take_while1};
-use nom::character::complete::{char, one_of, space0};
+use nom::character::complete::{char, digit1, one_of, space0, u64};
 use nom::combinator::{map, map_opt, value};
 use nom::multi::{fold_many0, separated_list0};
 use nom::sequence::{delimited, preceded, separated_pair};
@@ -99,6 +99,16 @@ pub(crate) fn label_pairs(input: &[u8]) -> Parsed<'_, Option<Labels>> {
 /// `{"k": "v"}`.
 pub(crate) fn braced_labels(input: &[u8]) -> Parsed<'_, Option<Labels>> {
     delimited(char('{'), label_pairs, char('}')).parse(input)
+}
+
+/// A count, which in a delta profile can be negative. That is then no [count](is_count).
+pub(crate) fn signed_count(input: &[u8]) -> Parsed<'_, u64> {
+    alt((u64, value(u64::MAX, (char('-'), digit1)))).parse(input)
+}
+
+/// Whether a process can have this many goroutines. A negative number, read as unsigned, is more.
+pub(crate) fn is_count(number: u64) -> bool {
+    number <= i32::MAX as u64
 }
 
 /// Text up to the next blank.

@@ -39,6 +39,11 @@ pub enum CrashKind {
 }
 
 impl Crash {
+    /// Whether `message` is a line of the input. Otherwise only the stack shows the crash.
+    pub fn has_heading(&self) -> bool {
+        crate::grammar::crash::kind(self.message.as_bytes()) == Some(self.kind)
+    }
+
     /// Whether a deferred function recovered the panic and then panicked itself.
     pub(crate) fn was_raised_again(&self) -> bool {
         self.details.iter().chain([&self.message]).any(|line| line.contains(" [recovered"))

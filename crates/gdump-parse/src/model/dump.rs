@@ -19,11 +19,12 @@ pub struct Dump {
     pub(crate) crash: Option<Crash>,
     pub(crate) lock_report: Option<Box<LockReport>>,
     pub(crate) caption: Option<String>,
-    pub(crate) log_lines: Vec<LogLine>,
+    pub(crate) log_lines: Option<Arc<[LogLine]>>,
     /// See [`Contents::asides`](super::Contents::asides).
     pub(crate) aside: bool,
     pub(crate) times_logged: u64,
     pub(crate) cut: bool,
+    pub(crate) filtered: bool,
     pub(crate) repeat: bool,
     pub(crate) number: Option<usize>,
     pub(crate) table: Table,
@@ -95,6 +96,8 @@ pub(crate) struct Table {
     pub ancestors: Vec<(u32, Box<[Ancestor]>)>,
     /// One for each row, or none at all.
     pub texts: Vec<Box<str>>,
+    /// The estimated bytes of the traces, labels, ancestors and texts. Only a dump counts them.
+    pub other_size: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -132,10 +135,11 @@ impl Dump {
             crash: None,
             lock_report: None,
             caption: None,
-            log_lines: Vec::new(),
+            log_lines: None,
             aside: false,
             times_logged: 1,
             cut: false,
+            filtered: false,
             repeat: false,
             number: None,
             table: Table::default(),
@@ -194,12 +198,17 @@ impl Dump {
 
     /// The lines of the log around it that the reader was asked to keep.
     pub fn log_lines(&self) -> &[LogLine] {
-        &self.log_lines
+        self.log_lines.as_deref().unwrap_or_default()
     }
 
     /// Whether goroutines are known to be missing because the text is cut.
     pub fn is_cut(&self) -> bool {
         self.cut
+    }
+
+    /// Whether its text says that a filter has picked these goroutines from more.
+    pub fn is_filtered(&self) -> bool {
+        self.filtered
     }
 
     /// Whether the same dump was printed earlier in the same input.

@@ -70,6 +70,11 @@ impl Frame {
         self.0.kind == FrameKind::Foreign
     }
 
+    /// Whether this is the runtime's `panic`, under either of its names.
+    pub fn is_panic(&self) -> bool {
+        matches!(self.function(), "panic" | "runtime.gopanic")
+    }
+
     pub(crate) fn digest(&self) -> u64 {
         self.0.digest
     }

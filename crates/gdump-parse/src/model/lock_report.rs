@@ -14,6 +14,15 @@ pub struct LockReport {
     pub held: Vec<LockCall>,
     /// Where one was then asked for. With an inconsistent order, each follows that of `held`.
     pub wanted: Vec<LockCall>,
+    pub(crate) text: String,
+}
+
+impl LockReport {
+    /// The report as go-deadlock printed it, cleaned, if
+    /// [`Reader::keep_text`](crate::Reader::keep_text) was on.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
 }
 
 /// The kinds of [`LockReport`].

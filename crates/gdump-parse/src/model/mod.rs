@@ -8,6 +8,7 @@ mod frame;
 mod goroutine;
 mod lock_report;
 mod race;
+pub(crate) mod size;
 mod time;
 mod trace;
 mod wait;
@@ -20,6 +21,7 @@ pub use frame::Frame;
 pub(crate) use frame::FrameKind;
 pub use goroutine::{Address, Ancestor, Goroutine, GoroutineId, Labels};
 pub use lock_report::{LockCall, LockReport, LockTrouble};
+pub(crate) use race::DistinctRaces;
 pub use race::{Race, RaceAccess};
 pub(crate) use time::Lack;
 pub use time::Timestamp;
@@ -51,7 +53,11 @@ impl Contents {
         self.asides.append(&mut other.asides);
         self.warnings.append(&mut other.warnings);
         if !other.races.is_empty() {
-            self.races = Race::collapse(self.races.drain(..).chain(other.races));
+            let mut races = DistinctRaces::default();
+            for race in self.races.drain(..).chain(other.races) {
+                races.add(race);
+            }
+            self.races = races.into_vec();
         }
     }
 }

@@ -18,6 +18,8 @@ pub struct Race {
     pub count: u64,
     /// The access that set off the report, then the earlier one.
     pub accesses: Vec<RaceAccess>,
+    #[serde(skip)]
+    pub(crate) text: String,
 }
 
 /// One side of a [`Race`].
@@ -38,17 +40,40 @@ pub struct RaceAccess {
 }
 
 impl Race {
-    /// Merges reports whose accesses have the same stacks, in either order.
-    pub(crate) fn collapse(races: impl Iterator<Item = Self>) -> Vec<Self> {
-        let mut distinct: IndexMap<Vec<(String, Vec<u64>)>, Self> = IndexMap::new();
-        for race in races {
-            let side = |access: &RaceAccess| {
-                (access.operation.clone(), access.frames.iter().map(Frame::digest).collect())
-            };
-            let mut key: Vec<_> = race.accesses.iter().map(side).collect();
-            key.sort();
-            distinct.entry(key).and_modify(|first| first.count += race.count).or_insert(race);
+    /// The report as the detector printed it, cleaned, if
+    /// [`Reader::keep_text`](crate::Reader::keep_text) was on.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+/// Merges reports whose accesses have the same stacks, in either order.
+#[derive(Debug, Default)]
+pub(crate) struct DistinctRaces(IndexMap<Vec<(String, Vec<u64>)>, Race>);
+
+impl DistinctRaces {
+    /// Adds a report, and says whether it is the first of its kind.
+    pub fn add(&mut self, race: Race) -> bool {
+        let side = |access: &RaceAccess| {
+            (access.operation.clone(), access.frames.iter().map(Frame::digest).collect())
+        };
+        let mut key: Vec<_> = race.accesses.iter().map(side).collect();
+        key.sort();
+        let Some(known) = self.0.get_mut(&key) else { return self.0.insert(key, race).is_none() };
+        let count = known.count + race.count;
+        // The streams of one input do not arrive in its order.
+        if race.source == known.source && race.position < known.position {
+            *known = race;
         }
-        distinct.into_values().collect()
+        known.count = count;
+        false
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn into_vec(self) -> Vec<Race> {
+        self.0.into_values().collect()
     }
 }

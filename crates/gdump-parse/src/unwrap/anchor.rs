@@ -9,14 +9,18 @@ use memchr::memmem::Finder;
 
 use super::escapes::Escape;
 use crate::grammar::header;
-use crate::grammar::location::{is_source_file, line_and_offsets};
+use crate::grammar::location::{is_source_file, line_and_offsets, location};
 use crate::grammar::{
-    crash, delve, go_deadlock, leak_check, panicparse, pprof_traces, profile_text, race,
+    crash, delve, go_deadlock, headless, leak_check, panicparse, pprof_traces, profile_text, race,
 };
+use crate::mark::{self, Mark};
 use crate::model::CrashKind;
 
 /// Without its first letter, which some formats capitalise.
 const WORD: &str = "oroutine";
+
+/// As a logger prints it. In a traceback it is `panic(...)`.
+const PANIC_FRAME: &str = "runtime.gopanic";
 
 /// The headings of crashes whose messages can have any length.
 const LONG_HEADINGS: [&str; 2] = ["panic:", "fatal error: "];
@@ -25,7 +29,7 @@ const LONG_HEADINGS: [&str; 2] = ["panic:", "fatal error: "];
 type Confirm = fn(&[u8], usize) -> Option<Range<usize>>;
 
 /// Text that each kind of anchor holds.
-const CLUES: [(&str, Confirm); 11] = [
+const CLUES: [(&str, Confirm); 13] = [
     (WORD, word_at),
     (" @ 0x", record_at),
     (race::HEADING, |_, at| Some(at..at + race::HEADING.len())),
@@ -39,6 +43,8 @@ const CLUES: [(&str, Confirm); 11] = [
     (pprof_traces::RULE, rule_at),
     (pprof_traces::TOP_COLUMNS, |text, at| Some(at..text.len())),
     ("0  0x0000", backtrace_at),
+    (headless::OCCURRENCES, occurrences_at),
+    (mark::START, |text, at| Some(at..text.len() - Mark::parse(&text[at..]).ok()?.0.len())),
 ];
 
 static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
@@ -51,7 +57,7 @@ static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
 
 /// Text far from all of these holds no part of a dump.
 pub(crate) fn signs() -> impl Iterator<Item = &'static str> {
-    let of_other_lines = [" +0x", " data race(s)"].into_iter().chain(LONG_HEADINGS);
+    let of_other_lines = [" +0x", " data race(s)", PANIC_FRAME].into_iter().chain(LONG_HEADINGS);
     CLUES.into_iter().map(|(clue, _)| clue).chain(of_other_lines)
 }
 
@@ -84,6 +90,34 @@ pub(super) fn digits_before(text: &[u8], at: usize) -> usize {
 fn instances_at(text: &[u8], at: usize) -> Option<Range<usize>> {
     let start = at - digits_before(text, at);
     Some(start..text.len() - leak_check::instances(&text[start..]).ok()?.0.len())
+}
+
+/// `214 occurrences. Sample stack trace:`.
+fn occurrences_at(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let start = at - digits_before(text, at);
+    let words =
+        text[at..].iter().take_while(|byte| byte.is_ascii_alphabetic() || b" .,".contains(byte));
+    let end = at + words.count();
+    (start < at && text[end..].starts_with(b":")).then_some(start..end + 1)
+}
+
+/// The frame that shows a logged panic whose stack has no header. It opens nothing, so it counts
+/// only in a line with no other anchor. A line of its own counts if `may_end_line`.
+pub(super) fn panic_frame(text: &[u8], may_end_line: bool) -> Option<Range<usize>> {
+    static FRAME: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(PANIC_FRAME));
+    let start = FRAME.find(text)?;
+    let end = start + PANIC_FRAME.len();
+    let is_frame = match text[end..].trim_ascii_end() {
+        [] | [b'"', ..] => may_end_line,
+        rest => rest.starts_with(b"\\") || rest.starts_with(b"#012"),
+    };
+    is_frame.then_some(start..end)
+}
+
+/// Whether two lines are a frame with nothing around it.
+pub(super) fn is_bare_frame(first: &[u8], second: &[u8]) -> bool {
+    headless::function(first.trim_ascii()).is_some()
+        && location(second.trim_ascii()).is_some_and(|(_, rest)| rest.is_empty())
 }
 
 /// The header of panicparse that holds this byte.
@@ -193,6 +227,11 @@ fn record_at(text: &[u8], at: usize) -> Option<Range<usize>> {
     while digits > 3 && start + 3 < at && text[start.saturating_sub(1)..].starts_with(b"#012") {
         start += 3;
     }
+    // The sign of a delta profile's count is no prefix.
+    if text[..start].strip_suffix(b"-").is_some_and(|it| it.last().is_none_or(|&byte| byte == b' '))
+    {
+        start -= 1;
+    }
     let (rest, (_, pcs)) = profile_text::record_line(&text[start..]).ok()?;
     // `12 @ 0x1f` is common enough in logs; code addresses are longer.
     (pcs[0] > 0xfff).then_some(start..text.len() - rest.len())
@@ -228,7 +267,7 @@ pub(super) fn crash_heading(text: &[u8]) -> Option<usize> {
     let starts_word = |&at: &usize| at == 0 || !text[at - 1].is_ascii_alphanumeric();
     (0..text.len()).filter(starts_word).find(|&at| match crash::kind(&text[at..]) {
         // "Observed a panic: " is a sentence, and the process lives on.
-        Some(CrashKind::Panic | CrashKind::Fatal | CrashKind::Signal) => {
+        Some(CrashKind::Panic | CrashKind::Fatal | CrashKind::Signal | CrashKind::TestTimeout) => {
             text[..at].trim_ascii_end().last().is_none_or(|byte| b"\"'`|>:,\0".contains(byte))
         }
         kind => kind.is_some(),

@@ -82,6 +82,14 @@ impl Backlog {
         self.pinned.len() + self.lines.len()
     }
 
+    /// Whether the last two lines are a frame with nothing around it.
+    pub fn ends_in_bare_frame(&self) -> bool {
+        let mut lines = self.lines.iter().rev();
+        let pair =
+            lines.next().filter(|it| matches!(it.text[..], [b'\t' | b' ', ..])).zip(lines.next());
+        pair.is_some_and(|(second, first)| anchor::is_bare_frame(&first.text, &second.text))
+    }
+
     pub fn is_full(&self) -> bool {
         self.lines.len() >= MAX_LINES || self.bytes >= MAX_BYTES
     }

@@ -77,3 +77,15 @@ fn only_a_caption_about_the_dump_gives_its_time() {
     assert_eq!(announced.time().unwrap().to_string(), "10:11:12");
     assert!(dump("10:11:12 listening").time().is_none());
 }
+
+#[test]
+fn each_start_up_that_panics_is_a_dump() {
+    let start_up = |worker| {
+        "ferry: panic while starting\n\ngoroutine 1 [running]:\nmain.report()\n\t/src/a.go:3 +0x1d\n\
+         panic({0x1, 0x2})\n\t/go/panic.go:7 +0x1d\nmain.main()\n\t/src/a.go:9 +0x1d\n\n"
+            .to_owned()
+            + &block(worker, "select")
+    };
+    let contents = read([7, 8, 19].map(start_up).concat());
+    assert_eq!(contents.dumps.iter().map(ids).collect::<Vec<_>>(), [[1, 7], [1, 8], [1, 19]]);
+}

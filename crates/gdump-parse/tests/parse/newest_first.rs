@@ -135,3 +135,14 @@ fn a_log_that_turns_round_midway_gets_a_warning() {
     let contents = read(format!("{text}\n{}", reversed(&text)));
     assert!(contents.warnings.iter().any(|warning| warning.message.contains("newest first")));
 }
+
+#[test]
+fn a_profile_as_journalctl_lists_it() {
+    let text = recorded_text("go1.26-debug1.txt");
+    let lines = text.lines().rev().filter(|line| !line.is_empty());
+    let log: String = lines
+        .map(|line| format!("Mar 04 10:11:12 box zoo[771]: {}\n", line.replace('\t', "        ")))
+        .collect();
+    let contents = read(log);
+    assert_eq!((substance(&contents), warnings(&contents)), (substance(&read(text)), vec![]));
+}

@@ -2,6 +2,7 @@
 
 use gdump_parse::{Producer, WarningKind};
 
+use crate::forms::{each_line, flattened};
 use crate::support::*;
 
 const CLEAN: &str = "goroutine 5 [select]:
@@ -30,6 +31,14 @@ fn altered_text_reads_as_the_clean_one() {
             "<details><summary>goroutine 5 [select]</summary>\n\n```\n{CLEAN}```\n</details>\n"
         ),
         format!("goroutine 5 [select]:\n\n{CLEAN}"),
+        CLEAN.replace(":\n", ":"),
+        CLEAN.replace(":\n", ": "),
+        each_line(&CLEAN.replace(":\n", ":"), |_, line| format!("> {line}\n")),
+        CLEAN.replacen("\n\t", " ", 1).replace(":\n", ": "),
+        flattened(CLEAN).replacen(": ", ":\n", 1) + "\n",
+        flattened(CLEAN).replacen(": ", ":\n", 1).replace(" created", "\ncreated") + "\n",
+        CLEAN.replace("\n", " ").replacen(": ", ":\n", 1) + "\n",
+        each_line(&flattened(CLEAN).replacen(": ", ":\n", 1), |_, line| format!("web | {line}\n")),
     ] {
         let contents = read(&text);
         assert_eq!(
@@ -76,6 +85,29 @@ fn any_lost_line_is_warned_of() {
         let text =
             format!("{}{}{}", block(2, "select"), CLEAN.replace(lost, ""), block(9, "select"));
         assert_ne!(kinds(&text), [], "{lost}");
+    }
+}
+
+#[test]
+fn labels_may_have_single_quotes() {
+    let dump = intact_dump(CLEAN.replace("[select]:", "[select] {'route': 'a b'}:"));
+    assert_eq!(by_id(&dump, 5).labels().unwrap().get("route"), Some("a b"));
+}
+
+#[test]
+fn joined_lines_read_the_same_in_a_whole_dump() {
+    let text = recorded_text("go1.26-debug2-labels.txt");
+    let blocks = || text.split("\n\n").map(|block| block.split_once('\n').unwrap());
+    let glued: String = blocks().map(|(header, rest)| format!("{header}{rest}\n\n")).collect();
+    let one_line: String =
+        blocks().map(|(header, rest)| format!("{header}\n{}\n\n", flattened(rest))).collect();
+    for joined in [glued, one_line] {
+        for joined in [each_line(&joined, |_, line| format!("web-1 | {line}\n")), joined] {
+            assert_eq!(
+                (substance(&read(&joined)), kinds(&joined)),
+                (substance(&read(&text)), vec![])
+            );
+        }
     }
 }
 

@@ -154,3 +154,51 @@ fn in_any_wrapping_a_tool_is_read_right_or_not_in_silence() {
     }
     assert!(failures.is_empty(), "{failures:#?}");
 }
+
+#[test]
+fn delve_prints_type_arguments_and_only_five_labels() {
+    let entry = |id: u64, shape: &str| {
+        let name = format!("main.(*queue[go.shape.{shape}]).take");
+        format!(
+            "  Goroutine {id} - User: ./my app/main.go:20 {name} (0x4dc5c5) [chan receive]\n\
+             \tLabels: \"a\":\"1\", \"b\":\"2\"... (1 more)\n\
+             \t0  0x00000000004dc5c5 in {name}\n\t    at ./main.go:20\n"
+        )
+    };
+    let shapes = ["interface {}", "struct { A []int; B int }", "func(int) (int, error)"];
+    let text: String = (1..).zip(shapes).map(|(id, shape)| entry(id, shape)).collect();
+    let headers: String = text.split_inclusive('\n').step_by(4).collect();
+    let wrapped = LAYERS.iter().map(|(_, wrap)| wrap(&text));
+    for text in wrapped.chain([crate::forms::flattened(&text), text.clone()]) {
+        let dump = intact_dump(&text);
+        assert_eq!(ids(&dump), [1, 2, 3], "{text}");
+        for goroutine in dump.goroutines() {
+            assert_eq!(functions(goroutine.trace().frames()), ["main.(*queue[...]).take"]);
+            assert_eq!(goroutine.labels().unwrap().get("b"), Some("2"));
+        }
+    }
+    let frame = "main.(*queue[...]).take ./my app/main.go:20";
+    assert_eq!(by_id(&intact_dump(headers), 3).trace().frames()[0].to_string(), frame);
+}
+
+#[test]
+fn pprof_traces_under_a_prefix() {
+    let text = output("pprof-traces");
+    let log = read(crate::forms::each_line(&text, |_, line| format!("10:11:12 ci | {line}\n")));
+    assert_eq!((substance(&log), warnings(&log)), (substance(&read(text)), vec![]));
+}
+
+#[test]
+fn a_profile_of_changes_is_refused() {
+    let delta = [env!("CARGO_MANIFEST_DIR"), "/../../testdata/tools/delta-profile.pb.gz"].concat();
+    let text = recorded_text("go1.26-debug1.txt");
+    for input in [
+        std::fs::read(delta).unwrap(),
+        text.replacen("\n3 @", "\n-3 @", 1).into(),
+        text.replacen("\n5 @", "\n18446744073709551615 @", 1).into(),
+        output("pprof-traces").replacen(" 3   ", "-3   ", 1).into(),
+    ] {
+        let error = gdump_parse::parse(input).unwrap_err().to_string();
+        assert!(error.contains("negative counts"), "{error}");
+    }
+}

@@ -2,54 +2,118 @@
 
 use std::io::{self, Write};
 
-use gdump::{Analysis, Filter, Goroutine};
+use gdump::{Analysis, Crash, CrashKind, Filter, Frame, Goroutine, Producer};
+use gdump_parse::mark::Quoted;
 
 use crate::phrases::{is_unsafe, printable};
 
 /// Writes goroutines as the runtime prints them, and says how many.
 ///
-/// Arguments appear if the dump was read with [`Reader::keep_text`](gdump::Reader::keep_text). The
-/// records of a profile are no goroutines, and are left out.
+/// The heading of a crash, of goleak or of go-deadlock comes first, unless the filter hides the
+/// first goroutine, which it is about. Arguments and go-deadlock's report appear if the dump was
+/// read with [`Reader::keep_text`](gdump::Reader::keep_text). A record of a profile has no id, and
+/// gets a header such as `3 goroutines [select]:`.
 pub fn traceback(analysis: &Analysis, filter: &Filter, out: &mut dyn Write) -> io::Result<u64> {
+    let dump = analysis.dump();
+    let mut goroutines = analysis.select(filter).peekable();
+    let Some(first) = goroutines.peek() else { return Ok(0) };
+    let has_first = first.index() == 0;
+    match dump.producer() {
+        Producer::Goleak => writeln!(out, "found unexpected goroutines:")?,
+        Producer::Ginkgo => writeln!(out, "Spec Goroutine")?,
+        _ => {}
+    }
+    if let Some(crash) = dump.crash().filter(|crash| has_first && crash.has_heading()) {
+        heading(crash, out)?;
+    }
+    // The report itself has the stacks of those that want the lock.
+    let report = dump.lock_report().filter(|report| has_first && !report.text().is_empty());
+    let in_report = report.map_or(0, |report| report.wanted.len());
+    report.map_or(Ok(()), |report| clean_text(report.text(), out))?;
+
     let mut written = 0;
-    for goroutine in analysis.select(filter).filter(|goroutine| goroutine.id().is_some()) {
-        if written > 0 {
-            writeln!(out)?;
-        }
-        match goroutine.text() {
-            Some(text) if !text.chars().any(|c| is_unsafe(c) && c != '\n' && c != '\t') => {
-                out.write_all(text.as_bytes())?
+    for goroutine in goroutines {
+        if goroutine.index() >= in_report {
+            if written > 0 {
+                writeln!(out)?;
             }
-            Some(text) => text.lines().try_for_each(|line| match line.strip_prefix('\t') {
-                Some(location) => writeln!(out, "\t{}", printable(location)),
-                None => writeln!(out, "{}", printable(line)),
-            })?,
-            None => from_frames(goroutine, out)?,
+            match goroutine.text() {
+                Some(text) => clean_text(text, out)?,
+                None => from_frames(goroutine, out)?,
+            }
         }
-        written += 1;
+        written += goroutine.count();
     }
     Ok(written)
 }
 
-fn from_frames(goroutine: Goroutine<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let trace = goroutine.trace();
-    let minutes =
-        goroutine.wait_minutes().map(|minutes| format!(", {minutes} minutes")).unwrap_or_default();
-    let id = goroutine.id().map_or(0, |id| id.get());
-    writeln!(out, "goroutine {id} [{}{minutes}]:", printable(trace.state().unwrap_or("waiting")))?;
-
-    let parent = goroutine.parent_id().map(|id| format!(" in goroutine {id}")).unwrap_or_default();
-    let calls = trace.frames().iter().map(|frame| ("", frame, "(...)"));
-    for (before, frame, after) in
-        calls.chain(trace.created_by().map(|site| ("created by ", site, parent.as_str())))
-    {
-        writeln!(out, "{before}{}{after}", printable(frame.function()))?;
-        writeln!(
-            out,
-            "\t{}:{}",
-            printable(frame.file().unwrap_or("?")),
-            frame.line().unwrap_or(0)
-        )?;
+fn heading(crash: &Crash, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", printable(&crash.message))?;
+    for line in &crash.details {
+        let indent = match crash.kind {
+            CrashKind::TestTimeout if line == "running tests:" => "\t",
+            CrashKind::TestTimeout => "\t\t",
+            CrashKind::Panic if !line.starts_with("[signal ") => "\t",
+            _ => "",
+        };
+        writeln!(out, "{indent}{}", printable(line))?;
     }
-    Ok(())
+    writeln!(out)
+}
+
+fn clean_text(text: &str, out: &mut dyn Write) -> io::Result<()> {
+    if !text.chars().any(|c| is_unsafe(c) && c != '\n' && c != '\t') {
+        return out.write_all(text.as_bytes());
+    }
+    text.lines().try_for_each(|line| match line.strip_prefix('\t') {
+        Some(location) => writeln!(out, "\t{}", printable(location)),
+        None => writeln!(out, "{}", printable(line)),
+    })
+}
+
+fn from_frames(goroutine: Goroutine<'_>, out: &mut dyn Write) -> io::Result<()> {
+    header(goroutine, out)?;
+    let trace = goroutine.trace();
+    let (inner, outer) = trace.frames().split_at(trace.elided().map_or(0, |gap| gap.after));
+    inner.iter().try_for_each(|frame| call(frame, out))?;
+    match trace.elided().map(|gap| gap.count) {
+        Some(Some(count)) => writeln!(out, "...{count} frames elided...")?,
+        Some(None) => writeln!(out, "...additional frames elided...")?,
+        None => {}
+    }
+    outer.iter().try_for_each(|frame| call(frame, out))?;
+
+    let Some(site) = trace.created_by() else { return Ok(()) };
+    let parent = goroutine.parent_id().map(|id| format!(" in goroutine {id}")).unwrap_or_default();
+    writeln!(out, "created by {}{parent}", printable(site.function()))?;
+    place(site, out)
+}
+
+fn header(goroutine: Goroutine<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let trace = goroutine.trace();
+    match (goroutine.id(), goroutine.count()) {
+        (Some(id), _) => write!(out, "goroutine {id} ")?,
+        (None, 1) => write!(out, "1 goroutine ")?,
+        (None, count) => write!(out, "{count} goroutines ")?,
+    }
+    let leaked = if trace.is_leaked() { " (leaked)" } else { "" };
+    write!(out, "[{}{leaked}", printable(trace.state().unwrap_or("unknown")))?;
+    if let Some(minutes) = goroutine.wait_minutes() {
+        write!(out, ", {minutes} minutes")?;
+    }
+    trace.attributes().try_for_each(|attribute| write!(out, ", {}", printable(attribute)))?;
+    let Some(labels) = goroutine.labels() else { return writeln!(out, "]:") };
+    let pairs: Vec<String> =
+        labels.iter().map(|(key, value)| format!("{}: {}", Quoted(key), Quoted(value))).collect();
+    writeln!(out, "] {{{}}}:", pairs.join(", "))
+}
+
+fn call(frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
+    let arguments = if frame.is_inlined() { "..." } else { "" };
+    writeln!(out, "{}({arguments})", printable(frame.function()))?;
+    place(frame, out)
+}
+
+fn place(frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\t{}:{}", printable(frame.file().unwrap_or("?")), frame.line().unwrap_or(0))
 }

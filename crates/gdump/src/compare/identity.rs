@@ -1,6 +1,7 @@
 //! Tells whether two dumps are of one process.
 
-use gdump_parse::{Goroutine, Producer, WaitClass};
+use foldhash::HashMap;
+use gdump_parse::{Frame, Goroutine, Producer, WaitClass};
 
 use crate::analysis::Analysis;
 use crate::snapshot::{Program, Snapshot};
@@ -24,7 +25,7 @@ pub(super) fn relation(earlier: &Snapshot, later: &Snapshot) -> Relation {
         Relation::OtherProgram
     } else if earlier.clock.newest_id == 0 || later.clock.newest_id == 0 {
         Relation::Later
-    } else if ids_clash(earlier, later) {
+    } else if ids_clash(earlier, later) || main_is_dying(earlier) || started_anew(earlier, later) {
         Relation::OtherProcess
     } else if runs_backwards(earlier, later) {
         Relation::Younger
@@ -77,6 +78,43 @@ fn ids_clash(a: &Snapshot, b: &Snapshot) -> bool {
         }
     }
     other_creator > CLASHING_IDS.of(shared) || (moved > 1 && moved > HALF.of(resting))
+}
+
+/// Whether `main` took the dump while it panicked, as a handler does that reports and exits.
+fn main_is_dying(snapshot: &Snapshot) -> bool {
+    snapshot.dump.goroutines().next().is_some_and(|first| {
+        first.id().is_some_and(|id| id.get() == 1)
+            && first.trace().class() == WaitClass::Running
+            && first.trace().frames().iter().any(Frame::is_panic)
+    })
+}
+
+/// Whether what `main` starts once has other ids in the second dump, though no later ones.
+///
+/// Which batch of ids a goroutine gets differs from one start-up to the next.
+fn started_anew(earlier: &Snapshot, later: &Snapshot) -> bool {
+    let (then, now) = (started_once_by_main(earlier), started_once_by_main(later));
+    let pairs = then.iter().filter_map(|(site, id)| id.zip(*now.get(site)?));
+    let (mut kept, mut changed, mut is_any_older) = (0, 0, false);
+    for (then, now) in pairs {
+        kept += u64::from(then == now);
+        changed += u64::from(then != now);
+        is_any_older |= then != now && now <= earlier.clock.newest_id;
+    }
+    let have_waits = earlier.clock.longest_wait > 0 || later.clock.longest_wait > 0;
+    let is_as_old = later.clock.newest_id.abs_diff(earlier.clock.newest_id) <= SEVERAL * ID_BATCH;
+    !have_waits && is_as_old && is_any_older && changed > kept.max(1)
+}
+
+/// The id of the only goroutine from each `go` statement that goroutine 1 has run.
+fn started_once_by_main(snapshot: &Snapshot) -> HashMap<&Frame, Option<u64>> {
+    let mut ids = HashMap::default();
+    for one in sample(snapshot).filter(|one| one.parent_id().is_some_and(|id| id.get() == 1)) {
+        if let Some(site) = one.trace().created_by() {
+            ids.entry(site).and_modify(|id| *id = None).or_insert(one.id().map(|id| id.get()));
+        }
+    }
+    ids
 }
 
 fn runs_backwards(earlier: &Snapshot, later: &Snapshot) -> bool {

@@ -22,6 +22,9 @@ impl Coverage {
         if dump.is_cut() {
             return Self::Cut;
         }
+        if dump.is_filtered() {
+            return Self::Excerpt;
+        }
         let has_main =
             groups.iter().any(|group| group.goroutine_ids.first().is_some_and(|id| id.get() == 1));
         // The goroutine that asks for a dump is running. A signal shows the runtime's own instead.
@@ -31,7 +34,7 @@ impl Coverage {
             (Producer::Runtime, Format::Traceback) => {
                 has_main && has_taker && (dump.goroutines().len() > 1 || is_all_asleep(dump))
             }
-            (Producer::Delve, Format::Counted) => false,
+            (_, Format::Counted) => false,
             (Producer::Runtime | Producer::Delve, _) => true,
             _ => false,
         };
@@ -105,6 +108,15 @@ impl Snapshot {
             (Producer::Delve, _) => {
                 format!("Delve shows no waiting times or creators. {TAKE_DEBUG_2}.")
             }
+            _ if dump.is_filtered() => {
+                "A filter has picked these goroutines. Nothing is concluded from who is absent, \
+                 and the whole dump would say more."
+                    .into()
+            }
+            (Producer::Runtime, Format::Counted) if !is_crash && !is_lone_runner => format!(
+                "These stacks have no headers, so ids and waiting times are unknown, and other \
+                 goroutines may be missing. {TAKE_DEBUG_2}."
+            ),
             _ if is_crash && is_lone_runner => {
                 "Only the crashing goroutine was printed. GOTRACEBACK=all prints the others.".into()
             }

@@ -7,11 +7,12 @@ use super::draft::Draft;
 use super::frame_cache::{Form, FrameCache, FrameId, Key, without_registers};
 use super::tears::{is_end_of_location, is_end_of_name, starts_with_name};
 use crate::format::cursor::Cursor;
+use crate::format::headless;
 use crate::format::interner::Interner;
 use crate::format::section::ends_section;
 use crate::format::settings::{NotPristine, Settings};
 use crate::grammar::line::{self, Line, Marker};
-use crate::grammar::location::Location;
+use crate::grammar::location::{Location, ends_in_offset};
 use crate::model::FrameKind;
 
 /// How many lines of other text can stand between two lines of one goroutine.
@@ -114,7 +115,11 @@ impl<'a, 'r> Body<'a, 'r> {
                 skipped += 1;
                 continue;
             }
-            if ends_section(text, ahead) {
+            if ends_section(untrimmed, ahead) {
+                break;
+            }
+            if skipped > 0 && self.is_logged_stack(text, ahead) {
+                self.pending = None;
                 break;
             }
             self.settings.check(text)?;
@@ -259,6 +264,15 @@ impl<'a, 'r> Body<'a, 'r> {
         self.pending.is_none()
             && (last == Some("runtime.goexit")
                 || (last == Some("main.main") && !next.starts_with(b"runtime.")))
+    }
+
+    /// Whether a stack that a logger wrote starts here. It has neither arguments nor offsets.
+    fn is_logged_stack(&self, text: &[u8], mut after: Cursor<'_>) -> bool {
+        !self.ginkgo
+            && !self.awaits_location()
+            && !text.ends_with(b")")
+            && headless::starts(text, after)
+            && !after.next_line().is_some_and(ends_in_offset)
     }
 
     fn may_be_cut_location(&self, text: &[u8]) -> bool {

@@ -62,6 +62,8 @@ pub(super) struct Layer {
 
     is_plain_open: bool,
     trusted_lines: u32,
+    /// Whether `behind` has a stack that may never get a header.
+    has_bare_frame: bool,
     wrappings: Vec<Wrapped>,
     fold: Option<Fold>,
     /// Reads what comes out of dense or folded lines.
@@ -163,6 +165,7 @@ impl Layer {
             self.line(Line { complete: true, ..held.line() }, out);
         }
         self.learn_from_backlog(true, out);
+        self.open_for_bare_frames(out);
         while let Some(held) = self.behind.pop() {
             note_if_lost(&held, out);
         }
@@ -233,7 +236,8 @@ impl Layer {
     }
 
     fn route_by_anchor(&mut self, line: Line<'_>, out: &mut Output) -> Result<(), Range<usize>> {
-        let Some(anchor) = anchor::find(line.text) else {
+        let panic_frame = || anchor::panic_frame(line.text, !self.is_plain_open);
+        let Some(anchor) = anchor::find(line.text).or_else(panic_frame) else {
             self.pass_other(line, out);
             return Ok(());
         };
@@ -262,7 +266,19 @@ impl Layer {
             out.has_kept_lines_back = true;
         }
         self.behind.push(line, self.is_plain_open);
+        self.has_bare_frame |= !self.is_plain_open && self.behind.ends_in_bare_frame();
+        if self.behind.is_full() {
+            self.open_for_bare_frames(out);
+        }
         self.behind.make_room(|held| note_if_lost(held, out));
+    }
+
+    /// Passes on a stack with no header. That waits, since a later anchor may show it to be folded.
+    fn open_for_bare_frames(&mut self, out: &mut Output) {
+        if self.has_bare_frame {
+            self.replay_plain(out);
+            self.is_plain_open = true;
+        }
     }
 
     fn write_plain(&self, line: Line<'_>, out: &mut Output) {
@@ -300,7 +316,7 @@ impl Layer {
                 self.expand(dense, Line { context, ..line }, out);
             }
             Plan::Folded(fold) => {
-                (self.fold, self.is_unfolded) = (Some(fold), true);
+                (self.fold, self.is_unfolded, self.has_bare_frame) = (Some(fold), true, false);
                 while let Some(held) = self.behind.pop() {
                     self.unfold(fold, held.line(), out);
                 }
@@ -319,6 +335,7 @@ impl Layer {
     /// Sends the lines before an anchor after all, since they can be a crash's heading.
     fn replay_plain(&mut self, out: &mut Output) {
         let mut has_heading = false;
+        self.has_bare_frame = false;
         while let Some(held) = self.behind.pop() {
             if !held.passed {
                 let line = held.line();

@@ -12,8 +12,8 @@ use crate::unwrap::escapes::Escape;
 use crate::unwrap::line::Line;
 use crate::unwrap::output::Output;
 use crate::unwrap::parts::Parts;
-use crate::unwrap::scrub;
 use crate::unwrap::wrapper::{Shape, Wrapper};
+use crate::unwrap::{anchor, scrub};
 
 /// Past these the oldest wrapping or stream is closed, and is learnt anew if it comes back.
 const MAX_WRAPPERS: usize = 8;
@@ -149,7 +149,9 @@ impl Layer {
         }
         self.decoded.clear();
         escape.undo(payload.text, &mut self.decoded);
+        let ends_stack = complete && is_logged_stack(&self.decoded);
         self.decoded.extend(complete.then_some(b'\n'));
+        self.decoded.extend(ends_stack.then_some(b'\n'));
         layer.push(
             scrub::scrub(&self.decoded, &mut self.scrubbed),
             payload.position,
@@ -157,6 +159,15 @@ impl Layer {
             out,
         );
     }
+}
+
+/// Whether a field holds a stack as a logger prints one, which nothing parts from the next record's.
+fn is_logged_stack(value: &[u8]) -> bool {
+    let mut lines = value.rsplit(|&byte| byte == b'\n');
+    value.last().is_some_and(u8::is_ascii_digit)
+        && lines.next().zip(lines.next()).is_some_and(|(place, function)| {
+            !function.ends_with(b")") && anchor::is_bare_frame(function, place)
+        })
 }
 
 /// Whether a line of a dump starts here, which a prefix of plain words would also fit.

@@ -1,6 +1,6 @@
 //! A panic, a fatal error or a fatal signal.
 
-use gdump_parse::{CrashKind, Frame, WaitClass};
+use gdump_parse::{CrashKind, Frame, Producer, WaitClass};
 
 use crate::display::{counted, short_frame};
 use crate::finding::{FindingKind, Severity};
@@ -32,6 +32,9 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
     let snapshot = context.snapshot;
     let Some(first) = snapshot.dump.goroutines().next() else { return Vec::new() };
     let group = snapshot.group(snapshot.index_of(first));
+    // Delve also stops in a panic that nothing recovers.
+    let has_recovered = snapshot.dump.producer() != Producer::Delve
+        && first.trace().frames().iter().any(Frame::is_panic);
     let mut candidate = match snapshot.dump.crash() {
         Some(crash)
             if matches!(crash.kind, CrashKind::Panic | CrashKind::Fatal | CrashKind::Signal) =>
@@ -43,7 +46,7 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
                 .filter(|line| starts.iter().any(|start| line.starts_with(start)));
             Candidate::new(&INFO, Severity::Error, &crash.message).evidence(telling)
         }
-        None if group.class == WaitClass::Running && group.has_function("panic") => {
+        None if group.class == WaitClass::Running && has_recovered => {
             let message =
                 snapshot.dump.caption().filter(|caption| caption.to_lowercase().contains("panic"));
             let message = message.unwrap_or("a panic was recovered");
@@ -60,7 +63,9 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
         _ => return Vec::new(),
     };
     // The failing goroutine is printed first. If that one is parked, a thread of the runtime failed.
-    if !matches!(group.class, WaitClass::Running | WaitClass::Syscall | WaitClass::Runtime) {
+    let may_run =
+        matches!(group.class, WaitClass::Running | WaitClass::Syscall | WaitClass::Runtime);
+    if !may_run && group.state.is_some() {
         let candidate = candidate.against("no goroutine was running on the thread that failed");
         return vec![
             candidate.advice("Look at the runtime's own stack, above the goroutines.").about(""),
