@@ -91,12 +91,9 @@ fn frames(cursor: &mut Cursor<'_>, interner: &mut Interner) -> (TraceParts, u64)
         let call = line::split_call(text).filter(|(name, _)| line::is_name(name));
         let Some(name) = creator.or(call.map(|(name, _)| name)).or(function(text)) else { break };
         let Some(place) = place(&mut ahead) else { break };
-        // `?:0` is how a frame with no place is written.
-        let (file, line) =
-            (place.file != b"?" || place.line > 0).then_some((place.file, place.line)).unzip();
         let is_inlined = call.is_some_and(|(_, arguments)| arguments == b"...");
         let kind = if is_inlined { FrameKind::Inlined } else { FrameKind::Go };
-        let frame = interner.frame(name, file, line, kind);
+        let frame = interner.frame(name, Some(place.file), Some(place.line), kind);
         if creator.is_some() {
             parts.created_by = Some(frame);
         } else {

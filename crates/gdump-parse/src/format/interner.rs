@@ -31,6 +31,9 @@ impl Interner {
         line: Option<u32>,
         kind: FrameKind,
     ) -> Frame {
+        // That is how a frame with no known place is printed.
+        let is_unknown = matches!((file, line), (Some(b"?"), Some(0)));
+        let (file, line) = if is_unknown { (None, None) } else { (file, line) };
         let restored = with_star(function);
         let function = restored.as_deref().unwrap_or(function);
         Frame::new(self.string(function), file.map(|file| self.string(file)), line, kind)

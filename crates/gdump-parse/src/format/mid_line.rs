@@ -103,7 +103,9 @@ fn follows(
             Some(_) => return None,
             None if line.is_empty() => {}
             None if line.starts_with(b"[signal ") => return Some(Sequel::Goroutine),
-            None if crash::inside(line).next().is_some() && !is_glued => return None,
+            None if !(is_glued && is_in_value) && crash::inside(line).next().is_some() => {
+                return None;
+            }
             None if is_in_value => {}
             None if kind == CrashKind::TestTimeout && !has_clock(line) => {}
             None if !is_glued || others == MAX_MESSAGE_LINES || location(line).is_some() => {

@@ -2,7 +2,7 @@
 
 use gdump_parse::{CrashKind, Reader};
 
-use crate::forms::{LAYERS, flattened};
+use crate::forms::{LAYERS, each_line, flattened};
 use crate::support::*;
 
 #[test]
@@ -166,4 +166,29 @@ fn the_parts_of_other_threads_belong_to_a_dump_whose_heading_is_lost() {
     let thread = "rax    0xca\ngs     0x0\n\n-----\n\nSIGQUIT: quit\nPC=0x1 m=1 sigcode=0\n\n\
         goroutine 0 [idle]:\nruntime.futex()\n\t/go/sys.s:5 +0x21\n";
     assert_eq!(ids(&intact_dump(block(2, "select") + &thread.repeat(3))), [2]);
+}
+
+#[test]
+fn a_heading_can_end_a_wrapped_line_while_its_stacks_are_bare() {
+    let earlier = block(2, "select") + &block(3, "select");
+    let prefixed =
+        each_line(&earlier, |_, line| format!("INFO [app] {line}\n")) + "INFO [app] load";
+    let record = format!("{}\n{{\"msg\":\"load", serde_json::json!({"msg": earlier}));
+    for (heading, kind) in [
+        ("panic: boom", CrashKind::Panic),
+        ("SIGABRT: abort\nPC=0x1 m=0 sigcode=0", CrashKind::Signal),
+    ] {
+        for log in [&prefixed, &record] {
+            let contents = read(format!("{log}{heading}\n\n{}", block(5, "running")));
+            let crashes: Vec<_> = contents.dumps.iter().map(|it| Some(it.crash()?.kind)).collect();
+            assert_eq!((crashes, warnings(&contents)), (vec![None, Some(kind)], vec![]), "{log}");
+        }
+    }
+}
+
+#[test]
+fn a_short_dump_in_a_record_stays_before_the_crash_under_it() {
+    let record = serde_json::json!({"msg": block(2, "select")});
+    let contents = read(format!("{record}\npanic: boom\n\n{}", block(5, "running")));
+    assert_eq!(contents.dumps.iter().map(ids).collect::<Vec<_>>(), [[2], [5]]);
 }

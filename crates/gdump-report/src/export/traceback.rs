@@ -48,7 +48,7 @@ pub fn traceback(analysis: &Analysis, filter: &Filter, out: &mut dyn Write) -> i
 }
 
 fn heading(crash: &Crash, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", printable(&crash.message))?;
+    clean_text(&format!("{}\n", crash.message), out)?;
     for line in &crash.details {
         let indent = match crash.kind {
             CrashKind::TestTimeout if line == "running tests:" => "\t",
@@ -56,7 +56,7 @@ fn heading(crash: &Crash, out: &mut dyn Write) -> io::Result<()> {
             CrashKind::Panic if !line.starts_with("[signal ") => "\t",
             _ => "",
         };
-        writeln!(out, "{indent}{}", printable(line))?;
+        clean_text(&format!("{indent}{line}\n"), out)?;
     }
     writeln!(out)
 }
@@ -65,9 +65,8 @@ fn clean_text(text: &str, out: &mut dyn Write) -> io::Result<()> {
     if !text.chars().any(|c| is_unsafe(c) && c != '\n' && c != '\t') {
         return out.write_all(text.as_bytes());
     }
-    text.lines().try_for_each(|line| match line.strip_prefix('\t') {
-        Some(location) => writeln!(out, "\t{}", printable(location)),
-        None => writeln!(out, "{}", printable(line)),
+    text.lines().try_for_each(|line| {
+        writeln!(out, "{}", line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
     })
 }
 

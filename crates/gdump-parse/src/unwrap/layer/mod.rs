@@ -1,6 +1,7 @@
 //! Routes each line to the stream that it belongs to, learning wrappings as anchors show them.
 
 mod copy;
+mod handover;
 mod rebreak;
 mod runs;
 mod streams;
@@ -11,6 +12,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use memchr::{memchr, memrchr};
 
+use self::handover::Handover;
 use super::backlog::{Backlog, HeldLine};
 use super::dense::{self, Dense};
 use super::escapes::{self, Escape};
@@ -65,6 +67,7 @@ pub(super) struct Layer {
     /// Whether `behind` has a stack that may never get a header.
     has_bare_frame: bool,
     wrappings: Vec<Wrapped>,
+    handover: Option<Box<Handover>>,
     fold: Option<Fold>,
     /// Reads what comes out of dense or folded lines.
     inner: Option<Box<Layer>>,
@@ -222,8 +225,16 @@ impl Layer {
     fn route(&mut self, line: Line<'_>, out: &mut Output) -> Result<(), Range<usize>> {
         if self.continuing.is_some() || self.fold.is_some() {
             self.route_continuation(line, out);
-        } else if !self.wrappings.is_empty() && self.route_wrapped(line, out) {
-        } else if self.trusted_lines > 0 && is_like_frame(line.text) {
+            return Ok(());
+        }
+        if !self.wrappings.is_empty() && self.route_wrapped(line, out) {
+            self.note_wrapped(line);
+            return Ok(());
+        }
+        if self.handover.is_some() {
+            self.hand_over(line, out);
+        }
+        if self.trusted_lines > 0 && is_like_frame(line.text) {
             self.trusted_lines -= 1;
             out.sink.write(self.stream, line.text, line.position, b"");
         } else if self.is_plain_open && self.behind.is_empty() && is_simple_header(line.text) {
@@ -303,6 +314,7 @@ impl Layer {
         match plan {
             Plan::Ignore => self.pass_other(line, out),
             Plan::Plain => {
+                self.flush_unnamed(out);
                 self.replay_plain(out);
                 (self.is_plain_open, self.trusted_lines) = (true, TRUSTED_LINES);
                 if before.trim_ascii().is_empty() {

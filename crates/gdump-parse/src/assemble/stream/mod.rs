@@ -1,17 +1,19 @@
 //! Decides where the dumps of one stream of text begin and end.
 
+mod crashes;
+mod marks;
+
 use super::boundary::{self, Held, Next, Place};
 use super::builder::Rows;
+use super::ending;
 use super::open::{Flaws, Open};
-use super::preface::{Preface, marked_dump};
+use super::preface::Preface;
 use super::results::Results;
-use super::{ending, headless};
 use crate::format::batch::{Counted, CrashHeading, DELTA_PROFILE, Event};
 use crate::format::cursor::Spot;
 use crate::grammar::crash::is_register;
-use crate::mark::Mark;
 use crate::model::{
-    Crash, CrashKind, Format, GoroutineId, LockReport, Position, Producer, Trace, WarningKind,
+    Crash, Format, GoroutineId, LockReport, Position, Producer, Trace, WarningKind,
 };
 use crate::unwrap::StreamId;
 
@@ -172,34 +174,6 @@ impl Stream {
         }
     }
 
-    fn weigh_panic(&mut self, id: GoroutineId, next: &Trace, results: &mut Results) {
-        let Some((heading, preface)) = self.panic.take() else { return };
-        let goes_on = self.held.is_some()
-            || self.open.as_ref().is_some_and(|open| is_traceback(open) && !open.builder.has(id));
-        if ending::was_logged(&heading, next, goes_on) {
-            let Crash { message, mut details, .. } = heading.crash;
-            let nearest = details.pop().filter(|line| line.to_lowercase().contains("panic"));
-            // One in mid-line has left its whole line as the caption.
-            if !heading.is_doubtful {
-                self.preface.caption = Some(nearest.unwrap_or(message));
-            }
-        } else {
-            self.announce(heading.crash, preface, results);
-        }
-    }
-
-    /// Takes a `panic: ` line for a crash's heading, since nothing speaks against it.
-    fn accept_panic(&mut self, results: &mut Results) {
-        if let Some((heading, preface)) = self.panic.take() {
-            self.announce(heading.crash, preface, results);
-        }
-    }
-
-    fn announce(&mut self, crash: Crash, preface: Preface, results: &mut Results) {
-        self.close(results);
-        self.preface = Preface { crash: Some(crash), ..preface };
-    }
-
     pub fn count_race(&mut self) {
         self.races += 1;
     }
@@ -307,80 +281,9 @@ impl Stream {
         }
     }
 
-    fn mark(&mut self, mark: Box<Mark>, position: Position, results: &mut Results) {
-        self.close(results);
-        let open = self.start(Preface::default(), mark.format, results);
-        open.builder.dump = marked_dump(&mark, position, &results.source);
-        (open.last_position, open.mark) = (position, Some(mark));
-        self.preface = Preface::default();
-    }
-
-    /// Gives an event to the dump that a mark has announced, or gives it back. Nothing is left to
-    /// guess there, so a heading is no line of a log and starts no other dump.
-    fn add_to_marked(&mut self, event: Event, position: Position) -> Option<Event> {
-        let Some(open) = self.open.as_mut().filter(|open| open.awaits_stacks()) else {
-            return Some(event);
-        };
-        let is_empty = open.dump().goroutines().len() == 0;
-        match event {
-            Event::Crash(heading) if is_empty => open.builder.dump.crash = Some(heading.crash),
-            Event::Heading(_) if is_empty => {}
-            Event::LockReport(report) if is_empty => open.add_lock_report(report),
-            Event::Counted(counted) => open.add_counted(*counted, position),
-            other => return Some(other),
-        }
-        None
-    }
-
     fn latest_flaws(&mut self) -> Option<&mut Flaws> {
         let of_open = self.open.as_mut().map(|open| &mut open.flaws);
         self.held.as_mut().map(|held| &mut held.flaws).or(of_open)
-    }
-
-    /// The go command says that it killed a test only after the dump that its signal caused.
-    fn explains_quit(&self, crash: &Crash) -> bool {
-        let earlier = self.open.as_ref().and_then(|open| open.dump().crash.as_ref());
-        crash.message.starts_with("*** Test killed")
-            && earlier.is_some_and(|earlier| earlier.kind == CrashKind::Quit)
-    }
-
-    fn crash(&mut self, heading: CrashHeading, at: At<'_>, results: &mut Results) {
-        let crash = &heading.crash;
-        // GOTRACEBACK=crash aborts after a panic, and then has every thread print again.
-        let is_signal = |crash: &Crash| matches!(crash.kind, CrashKind::Signal | CrashKind::Quit);
-        if let Some(earlier) = self.open.as_ref().map(|open| open.dump().crash.as_ref()) {
-            let aborts =
-                crash.message.starts_with("SIGABRT") && earlier.is_some_and(|it| !is_signal(it));
-            let is_other_thread = is_signal(crash)
-                && self.after_thread_rule
-                && (earlier.is_some() || self.after_registers);
-            if aborts || is_other_thread {
-                self.release(None, results);
-                self.open.iter_mut().for_each(|open| open.merging = true);
-                self.after_thread_rule = false;
-                return;
-            }
-        }
-        if !heading.is_doubtful {
-            self.accept_panic(results);
-        }
-        let mut preface = Preface::default();
-        preface.start_at(at.position, at.context);
-        if crash.kind == CrashKind::Panic || heading.is_doubtful {
-            self.panic = Some((heading, preface));
-        } else {
-            self.announce(heading.crash, preface, results);
-        }
-    }
-
-    /// `go run` reports a panic's exit status right under the stack, which may be all that was pasted.
-    fn exited(&mut self) {
-        if let Some(Held { row, preface, .. }) = &mut self.held
-            && ending::is_running(row.trace())
-            && !ending::logs_own_stack(row.trace())
-        {
-            preface.crash = ending::shown_by(row.trace()).or(Some(ending::untold_panic()));
-        }
     }
 
     fn layout(&mut self, producer: Producer, results: &mut Results) {
@@ -467,22 +370,7 @@ impl Stream {
         if let Some(crash) = self.preface.crash.take() {
             results.warn_of_lone(&crash, self.preface.position.take().unwrap_or(Position::START));
         }
-        let Some((heading, preface)) = self.panic.take().filter(|(it, _)| !it.is_doubtful) else {
-            return;
-        };
-        let CrashHeading { mut crash, headless: Some(stack), .. } = heading else {
-            return results
-                .warn_of_lone(&heading.crash, preface.position.unwrap_or(Position::START));
-        };
-        let mut dump =
-            headless::dump_of(preface.into_dump(Format::Counted, &results.source), [&stack]);
-        if ending::logs_own_stack(&stack) || ending::is_recovering(&crash, &stack) {
-            (dump.caption, dump.aside) = (Some(crash.message), true);
-        } else {
-            crash.details.retain(|line| line.starts_with("[signal "));
-            dump.crash = Some(crash);
-        }
-        results.add(dump, self.id);
+        self.close_panic(results);
     }
 
     fn close_dump(&mut self, results: &mut Results) {
