@@ -1,21 +1,24 @@
 //! Finds the openings in a block of clean text and hands each to its format.
 
-use super::batch::{Batch, Counted, Event};
+use super::batch::{Batch, Counted, CrashHeading, Event};
 use super::cursor::{Cursor, Spot};
 use super::interner::Interner;
 use super::settings::{NotPristine, Settings};
 use super::traceback::{Head, TracebackReader};
-use super::{crash, delve, go_deadlock, leak_check, panicparse, pprof_traces, profile_text, race};
+use super::{
+    MAX_CAPTION_BYTES, crash, delve, go_deadlock, headless, leak_check, mid_line, panicparse,
+    pprof_traces, profile_text, race,
+};
 use crate::Limit;
 use crate::grammar::location::location;
 use crate::grammar::opening::{Opening, opening};
-use crate::grammar::tokens::lossy;
+use crate::grammar::tokens::{is_count, lossy};
 use crate::grammar::{self, header};
-use crate::model::{GoroutineId, Producer, Row, Who};
+use crate::mark::Mark;
+use crate::model::{Format, GoroutineId, Producer, Row, Who};
 
 /// A scanner that has seen this many frames starts afresh with the next input.
 const MAX_FRAMES_BETWEEN_INPUTS: usize = 1 << 16;
-const MAX_CAPTION_BYTES: usize = 512;
 
 /// One thread's parser. It remembers the frames that it has seen.
 #[derive(Debug, Default)]
@@ -41,16 +44,39 @@ impl Scanner {
 
         loop {
             let (at_line, spot) = (cursor, cursor.spot());
-            let Some(line) = cursor.next_line() else { break };
+            let Some(untrimmed) = cursor.next_untrimmed() else { break };
+            let line = untrimmed.trim_ascii();
             if line.is_empty() {
                 continue;
             }
-            let Some(opened) = opening(line) else {
+            let opened = opening(line);
+            let may_hold_heading = match opened {
+                Some(Opening::Goroutine { .. }) => !line.ends_with(b":"),
+                opened => opened.is_none(),
+            };
+            if may_hold_heading && let Some(heading) = mid_line::find(untrimmed, cursor) {
+                settings.foreign_line()?;
+                if opened.is_some() {
+                    batch.notice(spot, Event::HeaderStub);
+                }
+                cursor = at_line;
+                read_mid_line(heading, &mut cursor, &mut batch, &mut self.interner);
+                caption = at_line.last_line_before(cursor).filter(|_| heading.is_doubtful);
+                continue;
+            }
+            let Some(opened) = opened else {
                 settings.foreign_line()?;
                 if grammar::delve::frame_start(line).is_ok() {
                     cursor = at_line;
                     let event = self.read_backtrace(&mut cursor);
                     batch.notice(spot, within_limits(event, settings));
+                    continue;
+                }
+                if headless::starts(line, cursor) {
+                    cursor = at_line;
+                    let event = headless::read(caption.take(), &mut cursor, &mut self.interner);
+                    batch.notice(spot, within_limits(event, settings));
+                    self.check_names(spot, &mut batch, settings);
                     continue;
                 }
                 if caption.is_none() && line == b"exit status 2" {
@@ -62,7 +88,14 @@ impl Scanner {
             };
             note_caption(caption.take(), spot, &mut batch);
             if let Opening::Goroutine { id, bracket } = opened {
-                let head = Head { id, start: &line[..line.len() - bracket.len()], bracket, spot };
+                let mut head =
+                    Head { id, start: &line[..line.len() - bracket.len()], bracket, spot };
+                if let Some(call) = glued_call(bracket) {
+                    settings.foreign_line()?;
+                    head.bracket = bracket[..bracket.len() - call.len()].trim_ascii_end();
+                    cursor = at_line;
+                    cursor.skip_in_line(line.len() - call.len());
+                }
                 self.tracebacks.read(
                     head,
                     &mut cursor,
@@ -74,13 +107,18 @@ impl Scanner {
                 settings.foreign_line()?;
                 self.read_other(opened, at_line, &mut cursor, &mut batch, settings)?;
             }
-            if self.interner.take_longest() as u64 > settings.limits.token_length {
-                batch.notice(spot, Event::OverLimit(Limit::TokenLength));
-            }
+            self.check_names(spot, &mut batch, settings);
         }
         note_caption(caption, cursor.spot(), &mut batch);
         batch.lines = cursor.spot().line;
         Ok(batch)
+    }
+
+    #[inline]
+    fn check_names(&mut self, spot: Spot, batch: &mut Batch, settings: Settings) {
+        if self.interner.take_longest() as u64 > settings.limits.token_length {
+            batch.notice(spot, Event::OverLimit(Limit::TokenLength));
+        }
     }
 
     /// Reads what a line other than a goroutine header opens. `at_line` is just before that line.
@@ -126,17 +164,27 @@ impl Scanner {
             }
             Opening::Crash => {
                 *cursor = at_line;
-                crash::read(cursor)
+                crash::read(cursor, interner)
             }
             Opening::Race => {
                 *cursor = at_line;
-                Some(race::read(cursor, interner))
+                Some(race::read(cursor, interner, settings.keep_text))
             }
             Opening::Record => {
                 *cursor = at_line;
                 profile_text::read(cursor, interner).map(Box::new).map(Event::Record)
             }
-            Opening::LockReport(trouble) => Some(go_deadlock::read(trouble, cursor, interner)),
+            Opening::LockReport(trouble) => {
+                let heading = at_line.next_line().unwrap_or_default();
+                Some(go_deadlock::read(heading, trouble, cursor, interner, settings.keep_text))
+            }
+            Opening::Counted { count, bracket } => Some(Event::Counted(Box::new(
+                headless::read_counted(count, bracket, cursor, interner),
+            ))),
+            Opening::Mark => {
+                let mark = at_line.next_line().and_then(|line| Mark::parse(line).ok());
+                mark.map(|(_, mark)| Event::Mark(Box::new(mark)))
+            }
             Opening::Bucket(bucket) => {
                 panicparse::read(bucket, cursor, interner).map(Box::new).map(Event::Counted)
             }
@@ -157,7 +205,10 @@ impl Scanner {
     /// Reads the frames of Delve's `bt`, which names no goroutine.
     fn read_backtrace(&mut self, cursor: &mut Cursor<'_>) -> Event {
         let delve::Entry { trace, damaged, .. } = delve::read(b"", cursor, &mut self.interner);
-        Event::Counted(Box::new(Counted { damaged, ..Counted::new(Producer::Delve, 1, trace) }))
+        Event::Counted(Box::new(Counted {
+            damaged,
+            ..Counted::new(Producer::Delve, Format::Counted, 1, trace)
+        }))
     }
 
     fn read_delve(
@@ -193,14 +244,43 @@ impl Scanner {
     }
 }
 
+/// The first line of the first frame, if it has been joined to the header.
+#[inline]
+fn glued_call(bracket: &[u8]) -> Option<&[u8]> {
+    let (rest, _) = header::bracket(Some(bracket).filter(|it| it.ends_with(b")"))?).ok()?;
+    Some(rest.trim_ascii_start()).filter(|rest| grammar::line::is_call(rest))
+}
+
+/// Reads the crash whose heading is inside the line at the cursor.
+fn read_mid_line(
+    found: mid_line::Heading,
+    cursor: &mut Cursor<'_>,
+    batch: &mut Batch,
+    interner: &mut Interner,
+) {
+    cursor.skip_in_line(found.at);
+    let spot = cursor.spot();
+    match crash::read(cursor, interner) {
+        Some(Event::Crash(heading)) => {
+            let heading = CrashHeading { is_doubtful: found.is_doubtful, ..heading };
+            batch.notice(spot, Event::Crash(heading));
+        }
+        Some(event) if !found.is_doubtful => batch.notice(spot, event),
+        _ => {}
+    }
+}
+
 fn within_limits(event: Event, settings: Settings) -> Event {
-    let frames = match &event {
-        Event::Record(record) => record.frames.len(),
-        Event::Counted(counted) => counted.trace.frames().len(),
-        _ => 0,
+    let (frames, count) = match &event {
+        Event::Record(record) => (record.frames.len(), record.count),
+        Event::Counted(counted) => (counted.trace.frames().len(), counted.count),
+        Event::Headless(stack) => (stack.trace.frames().len(), 1),
+        _ => (0, 0),
     };
     if frames as u64 > settings.limits.stack_frames {
         Event::OverLimit(Limit::StackFrames)
+    } else if !is_count(count) {
+        Event::NegativeCount
     } else {
         event
     }

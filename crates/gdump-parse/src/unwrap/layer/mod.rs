@@ -1,6 +1,7 @@
 //! Routes each line to the stream that it belongs to, learning wrappings as anchors show them.
 
 mod copy;
+mod handover;
 mod rebreak;
 mod runs;
 mod streams;
@@ -11,6 +12,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use memchr::{memchr, memrchr};
 
+use self::handover::Handover;
 use super::backlog::{Backlog, HeldLine};
 use super::dense::{self, Dense};
 use super::escapes::{self, Escape};
@@ -20,7 +22,7 @@ use super::output::Output;
 use super::parts::Parts;
 use super::unfold::Fold;
 use super::wrapper::{PrefixMemo, Wrapper};
-use super::{anchor, scrub};
+use super::{anchor, reflow, scrub};
 use crate::Position;
 use crate::grammar::header;
 use crate::grammar::tokens::{byte_set, has_clock};
@@ -62,7 +64,10 @@ pub(super) struct Layer {
 
     is_plain_open: bool,
     trusted_lines: u32,
+    /// Whether `behind` has a stack that may never get a header.
+    has_bare_frame: bool,
     wrappings: Vec<Wrapped>,
+    handover: Option<Box<Handover>>,
     fold: Option<Fold>,
     /// Reads what comes out of dense or folded lines.
     inner: Option<Box<Layer>>,
@@ -163,6 +168,7 @@ impl Layer {
             self.line(Line { complete: true, ..held.line() }, out);
         }
         self.learn_from_backlog(true, out);
+        self.open_for_bare_frames(out);
         while let Some(held) = self.behind.pop() {
             note_if_lost(&held, out);
         }
@@ -219,8 +225,16 @@ impl Layer {
     fn route(&mut self, line: Line<'_>, out: &mut Output) -> Result<(), Range<usize>> {
         if self.continuing.is_some() || self.fold.is_some() {
             self.route_continuation(line, out);
-        } else if !self.wrappings.is_empty() && self.route_wrapped(line, out) {
-        } else if self.trusted_lines > 0 && is_like_frame(line.text) {
+            return Ok(());
+        }
+        if !self.wrappings.is_empty() && self.route_wrapped(line, out) {
+            self.note_wrapped(line);
+            return Ok(());
+        }
+        if self.handover.is_some() {
+            self.hand_over(line, out);
+        }
+        if self.trusted_lines > 0 && is_like_frame(line.text) {
             self.trusted_lines -= 1;
             out.sink.write(self.stream, line.text, line.position, b"");
         } else if self.is_plain_open && self.behind.is_empty() && is_simple_header(line.text) {
@@ -233,7 +247,8 @@ impl Layer {
     }
 
     fn route_by_anchor(&mut self, line: Line<'_>, out: &mut Output) -> Result<(), Range<usize>> {
-        let Some(anchor) = anchor::find(line.text) else {
+        let panic_frame = || anchor::panic_frame(line.text, !self.is_plain_open);
+        let Some(anchor) = anchor::find(line.text).or_else(panic_frame) else {
             self.pass_other(line, out);
             return Ok(());
         };
@@ -254,13 +269,27 @@ impl Layer {
 
     /// Handles a line that has no anchor and no known wrapping.
     fn pass_other(&mut self, line: Line<'_>, out: &mut Output) {
-        if self.is_plain_open {
+        if self.is_plain_open && self.trusted_lines > 0 && reflow::is_run_of_frames(line.text) {
+            self.write_reflowed(line, out);
+        } else if self.is_plain_open {
             self.write_plain(line, out);
         } else {
             out.has_kept_lines_back = true;
         }
         self.behind.push(line, self.is_plain_open);
+        self.has_bare_frame |= !self.is_plain_open && self.behind.ends_in_bare_frame();
+        if self.behind.is_full() {
+            self.open_for_bare_frames(out);
+        }
         self.behind.make_room(|held| note_if_lost(held, out));
+    }
+
+    /// Passes on a stack with no header. That waits, since a later anchor may show it to be folded.
+    fn open_for_bare_frames(&mut self, out: &mut Output) {
+        if self.has_bare_frame {
+            self.replay_plain(out);
+            self.is_plain_open = true;
+        }
     }
 
     fn write_plain(&self, line: Line<'_>, out: &mut Output) {
@@ -285,6 +314,7 @@ impl Layer {
         match plan {
             Plan::Ignore => self.pass_other(line, out),
             Plan::Plain => {
+                self.flush_unnamed(out);
                 self.replay_plain(out);
                 (self.is_plain_open, self.trusted_lines) = (true, TRUSTED_LINES);
                 if before.trim_ascii().is_empty() {
@@ -298,7 +328,7 @@ impl Layer {
                 self.expand(dense, Line { context, ..line }, out);
             }
             Plan::Folded(fold) => {
-                (self.fold, self.is_unfolded) = (Some(fold), true);
+                (self.fold, self.is_unfolded, self.has_bare_frame) = (Some(fold), true, false);
                 while let Some(held) = self.behind.pop() {
                     self.unfold(fold, held.line(), out);
                 }
@@ -317,6 +347,7 @@ impl Layer {
     /// Sends the lines before an anchor after all, since they can be a crash's heading.
     fn replay_plain(&mut self, out: &mut Output) {
         let mut has_heading = false;
+        self.has_bare_frame = false;
         while let Some(held) = self.behind.pop() {
             if !held.passed {
                 let line = held.line();

@@ -1,15 +1,19 @@
 //! Decides where the dumps of one stream of text begin and end.
 
+mod crashes;
+mod marks;
+
 use super::boundary::{self, Held, Next, Place};
 use super::builder::Rows;
 use super::ending;
 use super::open::{Flaws, Open};
 use super::preface::Preface;
 use super::results::Results;
-use crate::format::batch::{Counted, CrashHeading, Event};
+use crate::format::batch::{Counted, CrashHeading, DELTA_PROFILE, Event};
 use crate::format::cursor::Spot;
+use crate::grammar::crash::is_register;
 use crate::model::{
-    Crash, CrashKind, Format, GoroutineId, LockReport, Position, Producer, Trace, WarningKind,
+    Crash, Format, GoroutineId, LockReport, Position, Producer, Trace, WarningKind,
 };
 use crate::unwrap::StreamId;
 
@@ -22,17 +26,29 @@ pub(super) struct Stream {
     open: Option<Open>,
     dumps_started: u64,
     held: Option<Held>,
-    /// A `panic: ` line, until the next goroutine shows whether it was only logged.
+    /// A `panic: ` line, or any heading in mid-line, until the next goroutine shows whether it was
+    /// only logged.
     panic: Option<(CrashHeading, Preface)>,
     preface: Preface,
     races: u64,
     after_thread_rule: bool,
+    /// Whether registers stand above that rule, as when the dump's own heading is lost.
+    after_registers: bool,
     in_other_profile: bool,
+    /// The estimated bytes of all this, when it was last measured.
+    pub held_size: u64,
 }
 
 impl Stream {
     pub fn new(id: StreamId) -> Self {
         Self { id, ..Self::default() }
+    }
+
+    pub fn measure(&mut self) -> u64 {
+        /// With its heading, its caption and the goroutine that it holds back.
+        const STREAM_BYTES: u64 = 4 << 10;
+        self.held_size = STREAM_BYTES + self.open.as_ref().map_or(0, Open::held_size);
+        self.held_size
     }
 
     /// Takes rows until `end` of them have been taken.
@@ -46,6 +62,9 @@ impl Stream {
         while let Some(id) = rows.peek(end) {
             let (position, context) = locate(rows.spot());
             self.after_thread_rule = false;
+            if self.open.as_ref().is_some_and(Open::is_full) {
+                self.close_dump(results);
+            }
             if self.panic.is_some() {
                 self.weigh_panic(id, rows.trace(), results);
             }
@@ -72,7 +91,10 @@ impl Stream {
     /// Whether a heading has already said where this goroutine belongs.
     fn expects(&self, id: GoroutineId) -> bool {
         let is_of_open = |open: &Open| {
-            open.merging || open.dump().producer == Producer::Ginkgo || is_holder(open, id)
+            open.merging
+                || open.awaits_stacks()
+                || open.dump().producer == Producer::Ginkgo
+                || is_holder(open, id)
         };
         self.preface.crash.is_some()
             || self.preface.producer.is_some()
@@ -152,31 +174,6 @@ impl Stream {
         }
     }
 
-    fn weigh_panic(&mut self, id: GoroutineId, next: &Trace, results: &mut Results) {
-        let Some((heading, preface)) = self.panic.take() else { return };
-        let goes_on = self.held.is_some()
-            || self.open.as_ref().is_some_and(|open| is_traceback(open) && !open.builder.has(id));
-        if ending::was_logged(&heading, next, goes_on) {
-            let Crash { message, mut details, .. } = heading.crash;
-            let nearest = details.pop().filter(|line| line.to_lowercase().contains("panic"));
-            self.preface.caption = Some(nearest.unwrap_or(message));
-        } else {
-            self.announce(heading.crash, preface, results);
-        }
-    }
-
-    /// Takes a `panic: ` line for a crash's heading, since nothing speaks against it.
-    fn accept_panic(&mut self, results: &mut Results) {
-        if let Some((heading, preface)) = self.panic.take() {
-            self.announce(heading.crash, preface, results);
-        }
-    }
-
-    fn announce(&mut self, crash: Crash, preface: Preface, results: &mut Results) {
-        self.close(results);
-        self.preface = Preface { crash: Some(crash), ..preface };
-    }
-
     pub fn count_race(&mut self) {
         self.races += 1;
     }
@@ -189,6 +186,12 @@ impl Stream {
         results: &mut Results,
     ) {
         let at = At { position, context };
+        if !matches!(&event, Event::Caption(_))
+            && !matches!(&event, Event::Counted(it) if it.producer == Producer::Panicparse)
+        {
+            self.panic.take_if(|(heading, _)| heading.is_doubtful);
+        }
+        let Some(event) = self.add_to_marked(event, position) else { return };
         match event {
             Event::Crash(CrashHeading { crash, .. }) | Event::LoneCrash(crash)
                 if self.explains_quit(&crash) =>
@@ -199,7 +202,10 @@ impl Stream {
             Event::Crash(heading) => self.crash(heading, at, results),
             Event::LoneCrash(crash) => results.warn_of_lone(&crash, position),
             Event::Exited => self.exited(),
-            Event::NextThread => self.after_thread_rule = true,
+            Event::NextThread => {
+                self.after_thread_rule = true;
+                self.after_registers = self.preface.caption.as_deref().is_some_and(is_register);
+            }
             Event::Heading(producer) => {
                 self.close(results);
                 self.preface.producer = Some(producer);
@@ -207,17 +213,29 @@ impl Stream {
             }
             Event::Layout(producer) => self.layout(producer, results),
             Event::ProfileHeading { name, total } => self.profile(&name, total, at, results),
-            Event::Record(_) | Event::Stray if self.in_other_profile => {}
+            Event::Record(_) | Event::Stray | Event::NegativeCount if self.in_other_profile => {}
+            Event::NegativeCount => {
+                self.open.take_if(|open| open.dump().format == Format::ProfileText);
+                self.in_other_profile = true;
+                results.near_miss = Some(DELTA_PROFILE.into());
+                results.warn(WarningKind::Unread, position, DELTA_PROFILE.into());
+            }
+            Event::Mark(mark) => self.mark(mark, position, results),
+            Event::Headless(stack) => {
+                let mut preface = Preface { caption: stack.caption.clone(), ..Preface::default() };
+                preface.start_at(position, context);
+                results.headless.add(*stack, preface.into_dump(Format::Counted, &results.source));
+            }
             Event::Record(record) => {
                 let open = match &mut self.open {
-                    Some(open) if open.dump().format == Format::ProfileText => open,
+                    Some(open)
+                        if open.dump().format == Format::ProfileText && open.mark.is_none() =>
+                    {
+                        open
+                    }
                     _ => self.start_here(Format::ProfileText, at, results),
                 };
-                if record.damaged {
-                    open.flaws.damaged.add(position, record.count);
-                }
-                open.last_position = position;
-                open.records.push(*record);
+                open.add_record(*record, position);
             }
             Event::Counted(counted) => self.counted(*counted, at, results),
             Event::EndOfSamples => {
@@ -268,46 +286,6 @@ impl Stream {
         self.held.as_mut().map(|held| &mut held.flaws).or(of_open)
     }
 
-    /// The go command says that it killed a test only after the dump that its signal caused.
-    fn explains_quit(&self, crash: &Crash) -> bool {
-        let earlier = self.open.as_ref().and_then(|open| open.dump().crash.as_ref());
-        crash.message.starts_with("*** Test killed")
-            && earlier.is_some_and(|earlier| earlier.kind == CrashKind::Quit)
-    }
-
-    fn crash(&mut self, heading: CrashHeading, at: At<'_>, results: &mut Results) {
-        let crash = &heading.crash;
-        // GOTRACEBACK=crash aborts after a panic, and then has every thread print again.
-        let is_signal = |crash: &Crash| matches!(crash.kind, CrashKind::Signal | CrashKind::Quit);
-        if let Some(earlier) = self.open.as_ref().and_then(|open| open.dump().crash.as_ref()) {
-            let aborts = crash.message.starts_with("SIGABRT") && !is_signal(earlier);
-            if aborts || (is_signal(crash) && self.after_thread_rule) {
-                self.release(None, results);
-                self.open.iter_mut().for_each(|open| open.merging = true);
-                self.after_thread_rule = false;
-                return;
-            }
-        }
-        self.accept_panic(results);
-        let mut preface = Preface::default();
-        preface.start_at(at.position, at.context);
-        if crash.kind == CrashKind::Panic {
-            self.panic = Some((heading, preface));
-        } else {
-            self.announce(heading.crash, preface, results);
-        }
-    }
-
-    /// `go run` reports a panic's exit status right under the stack, which may be all that was pasted.
-    fn exited(&mut self) {
-        if let Some(Held { row, preface, .. }) = &mut self.held
-            && ending::is_running(row.trace())
-            && !ending::logs_own_stack(row.trace())
-        {
-            preface.crash = ending::shown_by(row.trace()).or(Some(ending::untold_panic()));
-        }
-    }
-
     fn layout(&mut self, producer: Producer, results: &mut Results) {
         self.release(None, results);
         if let Some(open) = &mut self.open {
@@ -339,14 +317,16 @@ impl Stream {
     }
 
     fn counted(&mut self, mut counted: Counted, at: At<'_>, results: &mut Results) {
-        let is_sample = counted.producer == Producer::Runtime;
+        let format = counted.format;
+        let is_sample = format == Format::ProfileText;
         if is_sample && self.in_other_profile {
             return;
         }
         self.accept_panic(results);
-        let format = if is_sample { Format::ProfileText } else { Format::Counted };
         let fits = |open: &Open| {
-            open.dump().format == format && (is_sample || open.dump().producer == counted.producer)
+            open.mark.is_none()
+                && open.dump().format == format
+                && (is_sample || open.dump().producer == counted.producer)
         };
         let open = match &mut self.open {
             Some(open) if fits(open) => open,
@@ -378,14 +358,9 @@ impl Stream {
         self.preface.producer = Some(Producer::GoDeadlock);
         let has_ids = report.wanted.iter().all(|call| call.goroutine.is_some());
         let format = if has_ids { Format::Traceback } else { Format::Counted };
-        let builder = &mut self.start_here(format, at, results).builder;
-        // The report does not say which kind of mutex it is, and one about order has no waiter.
-        let state = has_ids.then_some("sync.Mutex.Lock");
-        for call in &report.wanted {
-            let trace = Trace::inferred(call.frames.clone(), state, false);
-            builder.add_one(call.goroutine.filter(|_| has_ids), &trace);
-        }
-        (builder.dump.lock_report, builder.dump.aside) = (Some(report), true);
+        let open = self.start_here(format, at, results);
+        open.builder.dump.aside = true;
+        open.add_lock_report(report);
     }
 
     /// Ends the open dump, and any heading that no goroutine has followed.
@@ -395,9 +370,7 @@ impl Stream {
         if let Some(crash) = self.preface.crash.take() {
             results.warn_of_lone(&crash, self.preface.position.take().unwrap_or(Position::START));
         }
-        if let Some((heading, preface)) = self.panic.take() {
-            results.warn_of_lone(&heading.crash, preface.position.unwrap_or(Position::START));
-        }
+        self.close_panic(results);
     }
 
     fn close_dump(&mut self, results: &mut Results) {
@@ -407,8 +380,11 @@ impl Stream {
     }
 
     fn finish(&self, open: Open, results: &mut Results) {
-        if let Some(dump) = open.finish(results) {
-            results.add(dump, self.id);
+        let is_marked = open.mark.is_some();
+        match open.finish(results) {
+            Some(dump) if is_marked => results.push(dump),
+            Some(dump) => results.add(dump, self.id),
+            None => {}
         }
     }
 }
