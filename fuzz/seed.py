@@ -8,20 +8,21 @@ import gzip
 import html
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 FUZZ = Path(__file__).resolve().parent
 SEED_BYTES = 2000
 
 
-def each_line(template):
+def each_line(template: str) -> Callable[[str], str]:
     return lambda text: "".join(
         template.format(n=n, line=line, quoted=json.dumps(line + "\n"))
         for n, line in enumerate(text.splitlines())
     )
 
 
-WRAPPINGS = [
+WRAPPINGS: list[Callable[[str], str]] = [
     each_line("2025-03-04T10:11:12.{n}Z stderr F {line}\n"),
     each_line("\x1b[36mweb-1 |\x1b[0m {line} pid=7\n"),
     each_line('{{"log":{quoted},"n":{n}}}\n'),
@@ -37,7 +38,7 @@ WRAPPINGS = [
 ]
 
 
-def save(target, name, data):
+def save(target: str, name: str, data: bytes) -> None:
     folder = FUZZ / "corpus" / target
     folder.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(data)

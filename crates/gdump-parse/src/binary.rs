@@ -1,4 +1,4 @@
-//! Notices binary data in a text, such as the gzipped file that `cat app.log*` puts after the first.
+//! Notices binary data in a text, such as a profile that `cat *` has put after a log.
 
 use std::io::{self, Read};
 
@@ -96,8 +96,10 @@ impl<R> BinaryWatch<R> {
         );
         match result {
             Ok(contents) => contents.warnings.push(Warning::unreadable(source, message)),
-            Err(ReadError::NoDump { near_miss: near_miss @ None, .. }) if name.is_some() => {
-                *near_miss = Some(message);
+            // It may hold a dump, so "none found" would not be true.
+            Err(ReadError::NoDump { position, .. }) if name.is_some() => {
+                let (source, position) = (io::Error::other(message), *position);
+                *result = Err(ReadError::Io { source, position });
             }
             Err(_) => {}
         }

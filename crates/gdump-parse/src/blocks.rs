@@ -4,9 +4,9 @@ use std::io::{self, Read};
 
 use memchr::{memmem, memrchr};
 
-use crate::decode::is_too_large;
 use crate::grammar::header;
 use crate::grammar::location::ends_in_offset;
+use crate::gzip::is_too_large;
 use crate::{Limit, Limits, Position, ReadError};
 
 /// How far from a block's end a header is looked for, at first and at most. Few stacks are longer.

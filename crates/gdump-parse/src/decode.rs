@@ -4,9 +4,9 @@ use std::io::{self, Cursor, Read};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
 use crate::format::profile_proto;
+use crate::gzip::{Inflated, is_gzip, is_too_large};
 use crate::{Limit, Limits, Position, ReadError};
 
 const HEAD_BYTES: u64 = 64;
@@ -15,29 +15,6 @@ pub(crate) enum Decoded<'a> {
     Text(Box<dyn Read + 'a>),
     /// What could be read, and why the input then failed.
     Protobuf(Vec<u8>, Option<io::Error>),
-}
-
-/// Carries a passed limit through `Read`.
-#[derive(Debug, thiserror::Error)]
-#[error("the input expands past the limit")]
-struct TooLarge;
-
-pub(crate) fn is_too_large(error: &io::Error) -> bool {
-    error.get_ref().is_some_and(|inner| inner.is::<TooLarge>())
-}
-
-struct Capped<R> {
-    inner: R,
-    left: u64,
-}
-
-impl<R: Read> Read for Capped<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inner.read(buffer)?;
-        self.left =
-            self.left.checked_sub(count as u64).ok_or_else(|| io::Error::other(TooLarge))?;
-        Ok(count)
-    }
 }
 
 pub(crate) fn decode<'a>(
@@ -60,8 +37,7 @@ pub(crate) fn decode<'a>(
         let whole = Cursor::new(head).chain(input);
 
         if is_gzip {
-            input =
-                Box::new(Capped { inner: MultiGzDecoder::new(whole), left: limits.expanded_size });
+            input = Box::new(Inflated::new(whole, limits.expanded_size));
         } else if is_profile {
             let mut message = Vec::new();
             // It is decoded in memory. A million distinct stacks take about 50 MB.
@@ -79,16 +55,10 @@ pub(crate) fn decode<'a>(
                 DecodeReaderBytesBuilder::new().encoding(utf16).build(whole),
             )));
         } else {
-            return Ok(Decoded::Text(Box::new(whole)));
+            return Ok(Decoded::Text(Box::new(Inflated::new(whole, limits.expanded_size))));
         }
     }
     Err(limits.exceeded(Limit::EscapeNesting, position))
-}
-
-/// Whether these first bytes are those of gzip. The command shares it; it is no part of the API.
-#[doc(hidden)]
-pub fn is_gzip(head: &[u8]) -> bool {
-    head.starts_with(&[0x1f, 0x8b, 8])
 }
 
 /// UTF-16 by its byte order mark, or by the zero half of each ASCII character.

@@ -21,6 +21,7 @@ mod decode;
 mod error;
 mod format;
 mod grammar;
+mod gzip;
 mod limits;
 mod log_lines;
 #[doc(hidden)]
@@ -36,9 +37,9 @@ mod route;
 mod survey;
 mod unwrap;
 
-#[doc(hidden)]
-pub use decode::is_gzip;
 pub use error::ReadError;
+#[doc(hidden)]
+pub use gzip::{Inflated, is_gzip};
 pub use limits::{Limit, Limits};
 pub use model::{
     Address, Ancestor, Contents, Crash, CrashKind, Dump, Elision, Format, Frame, Goroutine,

@@ -95,5 +95,7 @@ pub use gdump_parse::{
 pub use group::{Controller, Group, Origin, ThingCount, WaitRange};
 pub use report::{Comparison, DumpReport, Report, WaitBucket};
 pub use rules::{RuleInfo, rules};
+#[doc(hidden)]
+pub use snapshot::SHORT_PAUSE_GOROUTINES;
 pub use verdict::{Health, SCHEMA_VERSION, Verdict};
 pub use view::{Filter, GroupBy, Sort, TreeNode, View};

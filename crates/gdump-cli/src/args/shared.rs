@@ -133,6 +133,12 @@ pub struct LimitArgs {
     /// How many frames one stack may have [default: 16384]
     #[arg(long, value_name = "N", hide_short_help = true)]
     max_frames: Option<u64>,
+    /// How many dumps the inputs may hold together [default: 250000]
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_dumps: Option<u64>,
+    /// How much memory the dumps of one input may take [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = values::size, hide_short_help = true)]
+    max_held_size: Option<u64>,
 }
 
 impl LimitArgs {
@@ -142,6 +148,8 @@ impl LimitArgs {
         limits.escape_nesting = self.max_escape_nesting.unwrap_or(limits.escape_nesting);
         limits.token_length = self.max_token_length.unwrap_or(limits.token_length);
         limits.stack_frames = self.max_frames.unwrap_or(limits.stack_frames);
+        limits.dumps = self.max_dumps.unwrap_or(limits.dumps);
+        limits.held_size = self.max_held_size.unwrap_or(limits.held_size);
         limits
     }
 }

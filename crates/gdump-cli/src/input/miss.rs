@@ -27,6 +27,8 @@ pub enum MissKind {
     Lasting,
     /// There is no process to ask, so nothing was fetched.
     Stopped,
+    /// The input is larger than gdump may read. No result stands without it.
+    OverLimit,
     Broken,
 }
 
@@ -45,20 +47,17 @@ impl Miss {
         Self::new(kind, name, plain(error))
     }
 
-    pub fn too_large(name: &str, limit: u64) -> Self {
-        Self::broken(
-            name,
-            format!(
-                "over the limit of {limit} bytes after decompression; --max-expanded-size raises it"
-            ),
-        )
+    pub fn over(name: &str, limit: Limit, value: u64) -> Self {
+        let cause = format!("over the limit of {value} {limit}; {} raises it", flag_of(limit));
+        Self::new(MissKind::OverLimit, name, cause)
     }
 
     pub fn of(name: &str, error: &ReadError) -> Self {
         match error {
             ReadError::Io { source, .. } => Self::broken(name, plain(source)),
             ReadError::OverLimit { limit, .. } => {
-                Self::broken(name, format!("{error}; {} raises it", flag_of(*limit)))
+                let cause = format!("{error}; {} raises it", flag_of(*limit));
+                Self::new(MissKind::OverLimit, name, cause)
             }
             ReadError::Empty | ReadError::NoDump { .. } => {
                 Self::new(MissKind::OtherText, name, error)
@@ -84,6 +83,8 @@ fn flag_of(limit: Limit) -> &'static str {
         Limit::ExpandedSize => "--max-expanded-size",
         Limit::EscapeNesting => "--max-escape-nesting",
         Limit::TokenLength => "--max-token-length",
+        Limit::Dumps => "--max-dumps",
+        Limit::HeldSize => "--max-held-size",
         _ => "--max-frames",
     }
 }

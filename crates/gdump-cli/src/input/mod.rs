@@ -185,6 +185,9 @@ impl<'a> Inputs<'a> {
         };
         let is_whole = parallel::read(&self.sources, self.read, &self.keep, split, receive);
 
+        if let Some(over) = misses.iter().position(|miss| miss.kind == MissKind::OverLimit) {
+            return Err(misses.swap_remove(over).into_failure());
+        }
         if found == 0 && rest.races.is_empty() {
             let last = misses.pop().unwrap_or_else(|| {
                 Miss::new(MissKind::OtherText, &self.names(), "no goroutine dump found there")

@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::io;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::bounded;
 use gdump::Contents;
@@ -43,22 +43,29 @@ pub(super) fn read<T: Send>(
     };
     let lead = if sources.iter().any(is_large) { 1 } else { LEAD * workers };
     let (turns, in_order) = bounded(lead.max(workers - 1));
+    let dumps = &Arc::default();
     let is_whole = &AtomicBool::new(true);
     std::thread::scope(|scope| {
         for _ in 0..workers {
             let (turns, queue, progress, prepare) = (turns.clone(), &queue, &progress, &prepare);
             scope.spawn(move || {
-                let mut unpacker = Unpacker::new(args, cores / workers, keep);
+                let mut unpacker = Unpacker::new(args, cores / workers, keep).counting(dumps);
                 let next = || {
                     let mut queue = queue.lock().ok()?;
                     let (source, (results, turn)) = (queue.next()?, bounded(2));
                     turns.send(turn).ok().map(|()| (source, results))
                 };
                 while let Some((source, results)) = next() {
-                    let mut emit =
-                        |result: Result<Contents, Miss>| drop(results.send(result.map(prepare)));
+                    let mut is_over = false;
+                    let mut emit = |result: Result<Contents, Miss>| {
+                        is_over |= result.as_ref().is_err_and(|it| it.kind == MissKind::OverLimit);
+                        drop(results.send(result.map(prepare)));
+                    };
                     if !read_one(source, args, &mut unpacker, progress, &mut emit) {
                         is_whole.store(false, Ordering::Relaxed);
+                    }
+                    if is_over {
+                        break;
                     }
                 }
             });

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use gdump::SHORT_PAUSE_GOROUTINES;
 use gdump::display::counted;
 use gdump::{Dump, Goroutine};
 
@@ -15,8 +16,6 @@ pub const PATH: &str = "/debug/pprof/goroutine";
 const CUT_BYTES: u64 = 64 << 20;
 /// The pause grows with the size of the dump, and is a tenth or two of a second at this size.
 const SHORT_PAUSE_BYTES: u64 = 16 << 20;
-/// It is as long for this many short stacks, whose frames in the runtime are walked but not printed.
-const SHORT_PAUSE_GOROUTINES: u64 = 25_000;
 /// A process that takes this long over a small dump is starved, and is not asked for another.
 const SLOW: Duration = Duration::from_secs(5);
 /// A profile has no cut, and grows with the number of distinct labels.

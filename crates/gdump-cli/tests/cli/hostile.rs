@@ -114,4 +114,38 @@ mod bombs {
         let dump = goroutine(1, "sleep", "main.main", None);
         check(b"", dump.as_bytes(), 120).refuses("over the limit of 250000 dumps");
     }
+
+    #[test]
+    fn the_members_of_an_archive_count_together() {
+        let dumps = goroutine(1, "sleep", "main.main", None).repeat(20_000);
+        let mut tar = tar::Builder::new(Vec::new());
+        for number in 0..90 {
+            let (member, mut header) = (gzip(dumps.as_bytes()), tar::Header::new_ustar());
+            header.set_size(member.len() as u64);
+            tar.append_data(&mut header, format!("{number}.gz"), &member[..]).unwrap();
+        }
+        check(&tar.into_inner().unwrap(), b"\0", 0).refuses("250000 dumps; --max-dumps raises it");
+    }
+
+    #[test]
+    fn a_limit_that_one_of_several_files_passes_is_an_error() {
+        let (folder, dump) = (Scratch::new(), goroutine(1, "sleep", "main.main", None));
+        folder.write("a.txt", dump.repeat(2));
+        folder.write("b.txt", dump.repeat(2));
+        gdump(&["check", folder.root(), "--max-dumps", "4"]).exits(0);
+        gdump(&["check", folder.root(), "--max-dumps", "3"]).refuses("--max-dumps raises it");
+    }
+
+    #[test]
+    fn a_crash_in_a_gzipped_part_of_a_log_is_read_in_a_folder() {
+        let crash =
+            gzip(format!("panic: boom\n\n{}", goroutine(1, "running", "main.f", None)).as_bytes());
+        for parts in
+            [[&b"started\n"[..], &crash], [&gzip(b"started\n"), &[b"more\n", &crash[..]].concat()]]
+        {
+            let folder = Scratch::new();
+            folder.write("app.log", parts.concat());
+            gdump(&["check", folder.root()]).exits(1).prints("boom");
+        }
+    }
 }

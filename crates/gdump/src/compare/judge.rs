@@ -180,9 +180,7 @@ fn limits(series: &Series, last: &Analysis, span: &Span<'_>) -> Vec<String> {
     } else if span.steps() == 0 {
         Some("There is only one dump, so growth cannot be judged.")
     } else if !span.has_ids {
-        Some(
-            "Profiles have no goroutine ids, so a leak cannot be told from rising load.",
-        )
+        Some("Profiles have no goroutine ids, so a leak cannot be told from rising load.")
     } else if span.elapsed.is_none_or(|elapsed| elapsed.minutes() < 1.0) {
         Some("The dumps may be under a minute apart, too close for a slow leak to show.")
     } else {

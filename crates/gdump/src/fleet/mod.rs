@@ -84,8 +84,7 @@ impl Fleet {
 
         let plain: Vec<Finding> = findings.iter().map(|merged| merged.finding.clone()).collect();
         let programs = siblings.iter().map(|program| program.report(&self.view, &plain)).collect();
-        let advice =
-            if self.profiles > 0 { " Profiles have no waiting times." } else { "" };
+        let advice = if self.profiles > 0 { " Profiles have no waiting times." } else { "" };
         let limit = format!(
             "{} too young or incomplete to show every fault.{advice}",
             match self.inconclusive {

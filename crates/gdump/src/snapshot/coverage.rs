@@ -17,6 +17,12 @@ pub(crate) enum Coverage {
     Excerpt,
 }
 
+/// Go stops the process while it prints `debug=2`. Up to this many goroutines the pause is short,
+/// if their stacks are.
+/// The command shares it; it is no part of the API.
+#[doc(hidden)]
+pub const SHORT_PAUSE_GOROUTINES: u64 = 25_000;
+
 impl Coverage {
     pub(super) fn of(dump: &Dump, groups: &[Group]) -> Self {
         if dump.is_cut() {
@@ -81,6 +87,14 @@ impl Snapshot {
                 "This profile lists only the goroutines that the runtime proved leaked. \
                  {TAKE_DEBUG_2} to see the rest."
             ),
+            (_, Format::ProfileText | Format::ProfileProto)
+                if self.total > SHORT_PAUSE_GOROUTINES =>
+            {
+                "A profile has no ids, waiting times or creators, so stuck and idle goroutines \
+                 look alike. A full dump would stop a process of this size for long, so compare a \
+                 second profile instead."
+                    .into()
+            }
             (_, Format::ProfileText | Format::ProfileProto) => format!(
                 "A profile has no ids, waiting times or creators, so stuck and idle goroutines \
                  look alike. {TAKE_DEBUG_2}."

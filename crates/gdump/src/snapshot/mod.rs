@@ -22,6 +22,7 @@ use gdump_parse::{CrashKind, Dump, Goroutine, GoroutineId, WaitClass};
 pub(crate) use self::census::Census;
 use self::clock::Clock;
 pub(crate) use self::coverage::Coverage;
+pub use self::coverage::SHORT_PAUSE_GOROUTINES;
 pub(crate) use self::functions::{Function, FunctionId, ScopeId};
 pub(crate) use self::group_ref::GroupRef;
 use self::grouping::Grouping;

@@ -60,7 +60,7 @@ pub fn take(
             return Err(Miss::broken(name, failure));
         }
         if reply.body.limit() == 0 {
-            return Err(Miss::too_large(name, limit));
+            return Err(Miss::over(name, gdump::Limit::ExpandedSize, limit));
         }
         contents
     })?;

@@ -25,7 +25,8 @@ impl Walk<'_> {
         let mut archive = tar::Archive::new(TrailingZeros { inner: input, count: 0 });
         archive.set_ignore_zeros(true);
         let mut with_dumps = HashSet::new();
-        for entry in archive.entries()? {
+        let budget = self.budget;
+        for entry in archive.entries()?.take_while(|_| budget.get().is_some()) {
             let mut entry = entry.map_err(|error| damaged("tar", plain(&error)))?;
             let name = format!("{name}!{}", String::from_utf8_lossy(&entry.path_bytes()));
             let kind = entry.header().entry_type();

@@ -1,52 +1,9 @@
-//! gzip and zstd streams of several parts, each with its checksum verified.
+//! zstd streams of several frames, each with its checksum verified.
 
 use std::io::{self, BufRead, Read};
 
-use flate2::bufread::GzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
-
-/// Decodes gzip member after member, and passes on any text after them, as `cat app.log*` can leave.
-/// flate2's own reader fails at that, and at the zeros that bsdtar pads with.
-pub struct GzipMembers<R> {
-    member: Option<GzDecoder<R>>,
-    text: Option<R>,
-}
-
-impl<R: BufRead> GzipMembers<R> {
-    pub fn new(input: R) -> Self {
-        Self { member: Some(GzDecoder::new(input)), text: None }
-    }
-}
-
-impl<R: BufRead> Read for GzipMembers<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.member {
-            let count = member.read(buffer)?;
-            if count > 0 || buffer.is_empty() {
-                return Ok(count);
-            }
-            let next = byte_after_zeros(member.get_mut())?;
-            let rest = self.member.take().map(GzDecoder::into_inner);
-            match next {
-                Some(0x1f) => self.member = rest.map(GzDecoder::new),
-                _ => self.text = rest,
-            }
-        }
-        self.text.as_mut().map_or(Ok(0), |text| text.read(buffer))
-    }
-}
-
-fn byte_after_zeros(input: &mut impl BufRead) -> io::Result<Option<u8>> {
-    loop {
-        let bytes = input.fill_buf()?;
-        let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
-        if zeros == 0 {
-            return Ok(bytes.first().copied());
-        }
-        input.consume(zeros);
-    }
-}
 
 /// Decodes zstd frame after frame. ruzstd's own reader stops after the first, and verifies nothing.
 pub struct ZstdFrames<R> {

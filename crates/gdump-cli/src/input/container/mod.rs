@@ -5,10 +5,13 @@ mod decoders;
 
 use std::cell::Cell;
 use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use gdump::{Contents, Reader, Warning};
+use gdump::{Contents, Limit, Limits, Reader, Warning};
+use gdump_parse::Inflated;
 
-use self::decoders::{GzipMembers, ZstdFrames};
+use self::decoders::ZstdFrames;
 use super::executable::Executable;
 use super::{Keep, Miss, MissKind};
 use crate::args::ReadArgs;
@@ -52,7 +55,9 @@ fn kind(head: &[u8]) -> Option<Kind> {
 pub struct Unpacker {
     reader: Reader,
     max_nesting: u32,
-    max_expanded: u64,
+    limits: Limits,
+    /// The dumps of all inputs so far, if this reads one of several.
+    dumps: Option<Arc<AtomicU64>>,
 }
 
 impl Unpacker {
@@ -63,11 +68,12 @@ impl Unpacker {
             .threads(threads)
             .keep_text(keep.text)
             .keep_lines(keep.log_phrases.iter().map(String::as_str));
-        Self {
-            reader,
-            max_nesting: args.limits.max_archive_nesting,
-            max_expanded: limits.expanded_size,
-        }
+        Self { reader, max_nesting: args.limits.max_archive_nesting, limits, dumps: None }
+    }
+
+    /// Applies the limit on dumps to all that the unpackers with this counter read.
+    pub fn counting(self, dumps: &Arc<AtomicU64>) -> Self {
+        Self { dumps: Some(Arc::clone(dumps)), ..self }
     }
 
     /// Emits the contents of the stream, or of each of its members that has any.
@@ -82,7 +88,8 @@ impl Unpacker {
             Ok(contents) => all.get_or_insert_default().append(contents),
             Err(miss) => misses.push(miss),
         });
-        let Some(mut all) = all else {
+        let is_over = misses.last().is_some_and(|miss| miss.kind == MissKind::OverLimit);
+        let Some(mut all) = all.filter(|_| !is_over) else {
             return Err(misses.pop().unwrap_or(Miss::broken(name, "no goroutine dump found")));
         };
         for miss in misses {
@@ -111,14 +118,38 @@ impl Unpacker {
         emit: Emit<'_>,
         start: impl FnOnce(&mut Walk<'_>, Emit<'_>) -> io::Result<()>,
     ) {
-        let (budget, limit) = (Cell::new(Some(self.max_expanded)), self.max_expanded);
-        let mut has_emitted = false;
+        let (limits, dumps) = (self.limits, self.dumps.clone().unwrap_or_default());
+        let budget = Cell::new(Some(limits.expanded_size));
+        let (mut has_emitted, mut held, mut over) = (false, 0, None);
         let outcome = start(&mut Walk { unpacker: self, budget: &budget }, &mut |result| {
             has_emitted = true;
-            emit(result);
+            match result {
+                _ if over.is_some() => {}
+                Ok(it) => {
+                    let count = (it.dumps.len() + it.asides.len() + it.races.len()) as u64;
+                    held += it.held_size();
+                    if dumps.fetch_add(count, Ordering::Relaxed) + count > limits.dumps {
+                        over = Some(Miss::over(name, Limit::Dumps, limits.dumps));
+                    } else if held > limits.held_size {
+                        over = Some(Miss::over(name, Limit::HeldSize, limits.held_size));
+                    } else {
+                        emit(Ok(it));
+                    }
+                }
+                Err(miss) if miss.kind == MissKind::OverLimit => over = Some(miss),
+                Err(miss) => emit(Err(miss)),
+            }
+            if over.is_some() {
+                budget.set(None);
+            }
         });
+        if let Some(miss) = over {
+            return emit(Err(miss));
+        }
         match outcome {
-            _ if budget.get().is_none() => emit(Err(Miss::too_large(name, limit))),
+            _ if budget.get().is_none() => {
+                emit(Err(Miss::over(name, Limit::ExpandedSize, limits.expanded_size)));
+            }
             Err(error) => emit(Err(Miss::broken(name, plain(&error)))),
             Ok(()) if !has_emitted => emit(Err(Miss::new(
                 MissKind::OtherText,
@@ -177,7 +208,7 @@ impl Walk<'_> {
 
         let buffered = |input| BufReader::with_capacity(BUFFER_BYTES, input);
         match kind {
-            Kind::Gzip => self.expanded(name, GzipMembers::new(buffered(whole)), depth + 1, emit),
+            Kind::Gzip => self.expanded(name, Inflated::new(whole, u64::MAX), depth + 1, emit),
             Kind::Bzip2 => self.expanded(
                 name,
                 bzip2::bufread::MultiBzDecoder::new(buffered(whole)),
