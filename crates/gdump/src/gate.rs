@@ -9,6 +9,7 @@ use crate::catalog::Role;
 use crate::compare;
 use crate::snapshot::{Coverage, GroupRef, Likeness, Members, Snapshot};
 use crate::triage;
+use crate::verdict::{Ignored, Verdict};
 
 /// Finds the goroutines that are left over in a dump taken after a test suite.
 ///
@@ -45,7 +46,13 @@ impl Analyzer {
             Coverage::Excerpt => Some("This is an excerpt, so more goroutines may be left over."),
         };
         let limits = limit.into_iter().map(str::to_owned).collect();
-        analysis.verdict = Some(analysis.verdict_with(limits, "No goroutine is left over."));
+        // To ignore a leftover is how a suite accepts it, so the gate passes and says so.
+        let ignored = Ignored { is_of_weight: false, ..Ignored::of(analysis.all_ignored()) };
+        let all_clear = match ignored.count {
+            0 => "No goroutine is left over.",
+            _ => "No goroutine is left over but what is ignored.",
+        };
+        analysis.verdict = Some(Verdict::new(analysis.findings(), ignored, limits, all_clear));
         analysis
     }
 }

@@ -21,7 +21,7 @@ fn bad_input_gets_one_line_and_a_way_forward() {
         (scratch.root().to_owned(), "no goroutine dump found there"),
     ];
     for (input, cause) in cases {
-        gdump(&["summarize", &input]).refuses(cause).says("/debug/pprof/goroutine?debug=2");
+        gdump(&["summarize", &input]).refuses(cause).says("gdump summarize http://HOST:PORT");
     }
 }
 

@@ -37,9 +37,9 @@ fn of_two_profiles_the_first_is_read_alone() {
 }
 
 #[test]
-fn text_after_a_profile_or_a_gzip_file() {
+fn text_after_a_profile() {
     let (name, text) = ("go1.26-profile.pb.gz", block(2, "select"));
-    for first in [packed(name), unpacked(name), gzip(text.as_bytes())] {
+    for first in [packed(name), unpacked(name)] {
         for rest in [&text, "2025/03/04 10:11:12 done\n", "\nexit status 2\n"] {
             let contents = read([&first, rest.as_bytes()].concat());
             assert_eq!(substance(&contents), substance(&read(&first)));
@@ -54,7 +54,7 @@ fn binary_data_after_text() {
     let text = block(2, "select") + &block(3, "sleep");
     let mut random = Random::new(1);
     for (data, name) in [
-        (gzip(text.as_bytes()), &*format!("gzip data near byte {}", text.len())),
+        (packed("go1.26-profile.pb.gz"), "near byte"),
         (unpacked("go1.26-profile.pb.gz"), "near byte"),
         (text.encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-16"),
         ((0..2000).map(|_| random.below(256) as u8).collect(), "binary data"),
@@ -71,8 +71,17 @@ fn binary_data_after_text() {
 #[test]
 fn a_dump_that_is_only_in_the_binary_part_is_named_in_the_error() {
     let log = "12:00:01 listening\n".repeat(9);
-    let input = [log.as_bytes(), &gzip(block(2, "select").as_bytes())].concat();
-    assert!(gdump_parse::parse(input).unwrap_err().to_string().contains("gzip data"));
+    let dump: Vec<u8> = block(2, "select").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let error = gdump_parse::parse([log.as_bytes(), &dump].concat()).unwrap_err();
+    assert!(error.to_string().contains("UTF-16"), "{error}");
+}
+
+#[test]
+fn plain_and_gzipped_texts_are_read_in_any_order() {
+    let [a, b, c] = [2, 3, 4].map(|id| block(id, "select").into_bytes());
+    for parts in [[a.clone(), gzip(&b), c.clone()], [gzip(&a), b, gzip(&c)]] {
+        assert_eq!(ids(&intact_dump(parts.concat())), [2, 3, 4]);
+    }
 }
 
 #[test]

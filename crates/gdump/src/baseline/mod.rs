@@ -35,6 +35,8 @@ struct Known {
     severity: Severity,
     count: u64,
     message: String,
+    fingerprint: String,
+    identity: String,
 }
 
 impl Baseline {
@@ -47,6 +49,8 @@ impl Baseline {
                 severity: finding.severity,
                 count: finding.count,
                 message: message(finding),
+                fingerprint: finding.fingerprint.clone(),
+                identity: finding.identity.clone(),
             });
             for hash in [&finding.identity, &finding.signature] {
                 if !hash.is_empty() {
@@ -71,19 +75,30 @@ impl Baseline {
     /// The count that the finding had, if it is known and no more severe than it was.
     pub(crate) fn known_count(&self, finding: &Finding) -> Option<u64> {
         let message = message(finding);
-        let fitting = |indexes: Option<&Vec<usize>>| {
+        let fitting = |indexes: Option<&Vec<usize>>, is_loose: bool| {
             let indexes = indexes.into_iter().flatten().copied();
-            let fits =
-                |known: &Known| finding.severity <= known.severity && known.message == message;
+            // A library's goroutines have the same stacks whoever has leaked them.
+            let is_anothers = |known: &Known| {
+                is_loose
+                    && known.fingerprint == finding.fingerprint
+                    && ![&finding.identity, &finding.fingerprint].contains(&&known.identity)
+            };
+            let fits = |known: &Known| {
+                finding.severity <= known.severity
+                    && known.message == message
+                    && !is_anothers(known)
+            };
             indexes.filter(|&at| fits(&self.known[at])).max_by_key(|&at| self.known[at].count)
         };
         let hashes = [&finding.identity, &finding.signature, &finding.fingerprint];
-        let by_hash = hashes.into_iter().filter_map(|hash| fitting(self.by_hash.get(hash)));
+        let by_hash = hashes
+            .into_iter()
+            .filter_map(|hash| fitting(self.by_hash.get(hash), finding.look_at.is_none()));
         let by_hash = by_hash.map(|at| self.known[at].count).max();
 
         // The same stacks are the same trouble, though another release may tell it as other findings.
         let of_groups: Option<BTreeSet<usize>> =
-            finding.groups.iter().map(|id| fitting(self.by_group.get(id))).collect();
+            finding.groups.iter().map(|id| fitting(self.by_group.get(id), true)).collect();
         let counts = of_groups.into_iter().flatten().map(|at| self.known[at].count);
         by_hash.max(counts.reduce(u64::saturating_add))
     }

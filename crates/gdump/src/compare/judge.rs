@@ -123,7 +123,7 @@ fn leave_out_passing(tracks: &mut Vec<Track<'_>>, series: &Series, findings: &[F
 
 /// The last dump, with the findings, the accounts and the verdict that the series gives it.
 pub(super) fn into_last(mut series: Series) -> Option<Analysis> {
-    let (span, last) = (Span::of(&series), series.last.as_ref()?);
+    let (last, span) = (series.last.as_ref()?, Span::of(&series));
     let (snapshot, limits) = (&last.snapshot, limits(&series, last, &span));
     let judged = span.history(snapshot).map(|history| {
         let inference = Inference::new(snapshot, Some(&history));
