@@ -69,9 +69,9 @@ pub fn option(flag: &str, value: impl AsRef<OsStr>) -> String {
     format!("{flag}{separator}{word}")
 }
 
-/// One word for a shell, unless printing would alter it.
+/// One word for a shell, unless printing would alter it or show a secret.
 fn quoted(text: &str) -> Option<String> {
-    if printable(text) != text {
+    if printable(text) != text || gdump::secrets::mask(text) != text {
         return None;
     }
     Some(shlex::try_quote(text).ok()?.into_owned())

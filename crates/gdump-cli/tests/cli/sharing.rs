@@ -50,6 +50,28 @@ fn a_mistyped_argument_is_echoed_without_its_secret() {
 }
 
 #[test]
+#[cfg(unix)]
+fn warnings_and_suggestions_hold_no_secret() {
+    let (scratch, url) = (Scratch::new(), format!("pg://app:{SECRET}@db"));
+    let lone = scratch.write("lone.log", format!("{}\npanic: dial {url}\n", text_of(CONVOY)));
+    let fails = format!("cat {CONVOY}; echo cannot reach {url} >&2; exit 1");
+    let header = format!("Authorization: Bearer {SECRET}");
+    let cases: [&[&str]; 5] = [
+        &["summarize", &lone],
+        &["summarize", CONVOY, &header],
+        &["summarize", "--exec", &fails],
+        &["fleet", "--exec", &fails],
+        &["watch", "--exec", &fails, "--count", "1"],
+    ];
+    for args in cases {
+        for format in ["text", "json", "markdown", "html"] {
+            let run = gdump(&[args, &["--format", format]].concat()).exits(0).says("***");
+            assert!(!(run.out + &run.err).contains(SECRET), "{args:?} as {format}");
+        }
+    }
+}
+
+#[test]
 fn a_configuration_that_was_only_found_reads_and_quotes_nothing_more() {
     let scratch = Scratch::new();
     let program = testdata().join("small/program");
