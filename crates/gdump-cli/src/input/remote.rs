@@ -35,7 +35,6 @@ pub struct Fetched {
     pub name: String,
     pub answer: Answer,
     pub notices: Vec<String>,
-    pub warnings: Vec<String>,
 }
 
 /// What a remote gave.
@@ -121,24 +120,24 @@ impl Remote {
 
 impl Fetched {
     pub fn new(name: String, answer: Answer) -> Self {
-        Self { name, answer, notices: Vec::new(), warnings: Vec::new() }
+        Self { name, answer, notices: Vec::new() }
     }
 
     fn into_taken(self, contents: Contents) -> Taken {
-        let Self { name, answer, mut notices, mut warnings } = self;
+        let Self { name, answer, mut notices } = self;
         let mut taken = Taken::new(contents);
         let choice =
             "took the profile, which counts every goroutine but has no ids or waiting times";
         match answer.reason {
             Some(Reason::Cost(cost)) => notices.push(format!("{choice}: {cost}")),
             Some(Reason::Failure(cause)) => {
-                warnings.push(format!("{choice}, because debug=2 failed: {cause}"));
+                let message = format!("{choice}, because debug=2 failed: {cause}");
+                taken.contents.warnings.push(Warning::unreadable(&name, message));
                 taken.is_whole = false;
             }
             None => {}
         }
         taken.notices.extend(notices.iter().map(|notice| format!("{name}: {notice}")));
-        taken.contents.warnings.extend(warnings.iter().map(|it| Warning::unreadable(&name, it)));
         taken
     }
 }

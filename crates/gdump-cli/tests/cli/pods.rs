@@ -184,8 +184,13 @@ fn a_sidecar_does_not_hide_a_crash() {
         json!([status("mesh", 0, running()), status("app", 3, backing_off())]);
     let logs = "kubectl logs --previous -n shop web --context prod --kubeconfig k -c app | gdump";
     let args = ["pod/web", "--context", "prod", "--kubeconfig", "k", "--strict"];
-    let sidecar = cluster(&pod, SERVES, "exit 1").gdump(&args).exits(2);
-    sidecar.prints("(container mesh, port 6060, debug=2; app has crashed)").says(logs);
+    let kubectl = cluster(&pod, SERVES, "exit 1");
+    kubectl.gdump(&args[..5]).refuses(logs).says("-c mesh takes");
+    assert!(asked(&kubectl).is_empty());
+    for choice in [["-c", "mesh"], ["--port", "6060"]] {
+        let sidecar = run(kubectl.command(&args).args(choice)).exits(0);
+        sidecar.prints("(container mesh, port 6060, debug=2; app has crashed)").says(logs);
+    }
 
     let mut pod = defaulting_to_app(pod);
     let kubectl = cluster(&pod, SERVES, "exit 1");
@@ -197,6 +202,8 @@ fn a_sidecar_does_not_hide_a_crash() {
     pod["status"]["containerStatuses"][1]["lastState"] = json!({"terminated": {"exitCode": 2}});
     let run = cluster(&pod, SERVES, "exit 1").gdump(&args).exits(0);
     run.prints("container app after 3 restarts").says("crashed (exit status 2)").says(logs);
+    pod["metadata"]["annotations"] = json!({});
+    cluster(&pod, SERVES, "exit 1").gdump(&args).exits(0).prints("container mesh").says(logs);
 }
 
 #[test]

@@ -49,6 +49,14 @@ fn only_a_small_process_is_asked_for_the_full_dump() {
 }
 
 #[test]
+fn extract_keeps_the_profile_of_a_big_process() {
+    let big = Server::start(|_| plain(200, &profile(300_000)));
+    let text = gdump(&["extract", &big.url()]).exits(0).says("took the profile").out;
+    assert_eq!(levels(&big), "1");
+    piped(&["summarize", "--strict"], text).exits(0).prints("300,000 goroutines");
+}
+
+#[test]
 fn a_full_dump_that_stalls_is_not_asked_for_again() {
     let server =
         Server::start(|number| if number == 1 { String::new() } else { plain(200, &profile(9)) });

@@ -27,9 +27,13 @@ pub fn choose<'a>(pod: &'a Manifest, args: &PodArgs) -> Result<Choice<'a>, Strin
     let annotated = pod.metadata.annotations.get(DEFAULT_ANNOTATION);
     let annotated = annotated.and_then(|name| pod.container(name));
     let default = annotated.or(pod.spec.containers.first()).ok_or("the pod has no container")?;
+    let has_the_port = |it| args.port.is_some_and(|number| ports::is_claimed_by(it, number));
     match args.port.and_then(|number| ports::owner(pod, default, number)) {
         Some(owner) => chosen(owner),
-        None => Ok(Choice { container: default, is_guess: annotated.is_none() }),
+        None => Ok(Choice {
+            container: default,
+            is_guess: annotated.is_none() && !has_the_port(default),
+        }),
     }
 }
 

@@ -8,6 +8,7 @@ mod routes;
 mod settings;
 mod workload;
 
+use std::iter::once;
 use std::sync::{Mutex, OnceLock};
 
 use gdump::display::counted;
@@ -101,9 +102,16 @@ impl Pod {
         if let Some(cause) = containers::why_not_running(&pod, container, &args.pod) {
             return Err(Miss::new(MissKind::Stopped, &name, cause));
         }
+        // If the first container is a sidecar, one of these is the application.
+        let rivals = || pod.spec.containers.iter().skip(1).filter(|_| choice.is_guess);
+        if let Some(crash) = rivals().find_map(|it| containers::crash(&pod, it, &args.pod)) {
+            let cause = format!("{crash}; or -c {} takes the one that runs", container.name);
+            return Err(Miss::new(MissKind::Stopped, &name, cause));
+        }
 
         let kubectl = Kubectl::within(args, &pod.metadata.namespace);
-        let mut remarks = Vec::from_iter(containers::restarts(&pod, container, &args.pod));
+        let restarts = |it| containers::restarts(&pod, it, &args.pod);
+        let mut remarks: Vec<_> = once(container).chain(rivals()).filter_map(restarts).collect();
         let crashes = pod.others(container).filter_map(|it| containers::crash(&pod, it, &args.pod));
         let (port, answer) = match self.ask_ports(&kubectl, &pod, container) {
             Ok(found) => found,
@@ -123,12 +131,7 @@ impl Pod {
         name.push(')');
         let mut fetched = Fetched { notices: remarks, ..Fetched::new(name, answer) };
         fetched.notices.extend(doubt(&pod, &choice, port));
-        // If the first container is a sidecar, the one that has crashed may be the application.
-        if choice.is_guess {
-            fetched.warnings.extend(crashes);
-        } else {
-            fetched.notices.extend(crashes);
-        }
+        fetched.notices.extend(crashes);
         Ok(fetched)
     }
 

@@ -69,7 +69,12 @@ pub fn owner<'a>(pod: &'a Manifest, one: &'a Container, number: u16) -> Option<&
 
 /// Whether what listens on the port can only be this container.
 pub fn is_surely_of(pod: &Manifest, container: &Container, number: u16) -> bool {
-    claim(container, number) > Claim::None || !pod.others(container).any(|it| pod.is_running(it))
+    is_claimed_by(container, number) || !pod.others(container).any(|it| pod.is_running(it))
+}
+
+/// Whether the spec gives the port to this container.
+pub fn is_claimed_by(container: &Container, number: u16) -> bool {
+    claim(container, number) > Claim::None
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
