@@ -9,7 +9,7 @@ use crate::format::profile_proto;
 use crate::gzip::{Inflated, is_gzip, is_too_large};
 use crate::{Limit, Limits, Position, ReadError};
 
-const HEAD_BYTES: u64 = 64;
+pub(crate) const HEAD_BYTES: u64 = 64;
 
 pub(crate) enum Decoded<'a> {
     Text(Box<dyn Read + 'a>),

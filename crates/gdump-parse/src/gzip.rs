@@ -4,11 +4,17 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 
 use flate2::bufread::GzDecoder;
-use memchr::memmem;
+use memchr::{memchr, memmem};
+
+use crate::format::profile_proto;
 
 /// It is not valid UTF-8, so no text has it.
 const SIGNATURE: &[u8] = &[0x1f, 0x8b, 8];
 const BUFFER_BYTES: usize = 128 << 10;
+/// This much of a member holds its header and the first bytes that it inflates to.
+const TRIAL_BYTES: usize = 4 << 10;
+/// A decoder that runs into text fails long before it has taken this much.
+const MAX_SWALLOWED_BYTES: usize = 1 << 20;
 
 /// Whether these first bytes are those of gzip. The command shares it; it is no part of the API.
 #[doc(hidden)]
@@ -41,7 +47,7 @@ pub struct Inflated<R> {
 
 impl<R: Read> Inflated<R> {
     pub fn new(input: R, limit: u64) -> Self {
-        let text = Some(Pushback { front: VecDeque::new(), rest: input });
+        let text = Some(Pushback { front: VecDeque::new(), rest: input, swallowed: Vec::new() });
         Self { text, member: None, left: limit, has_text: false, damage: None }
     }
 
@@ -64,6 +70,7 @@ impl<R: Read> Read for Inflated<R> {
                     }
                     Err(error) if self.has_text && error.kind() != io::ErrorKind::Interrupted => {
                         self.damage.get_or_insert(error);
+                        member.get_mut().give_text_back();
                     }
                     Err(error) => return Err(error),
                 }
@@ -71,6 +78,9 @@ impl<R: Read> Read for Inflated<R> {
             }
             let Some(text) = &mut self.text else { break };
             match text.read_up_to_gzip(buffer)? {
+                None if self.has_text && !text.starts_text_member()? => {
+                    return text.front.read(&mut buffer[..1]);
+                }
                 None => self.member = self.text.take().map(GzDecoder::new),
                 Some(0) => return self.damage.take().map_or(Ok(0), Err),
                 Some(count) => {
@@ -88,6 +98,8 @@ impl<R: Read> Read for Inflated<R> {
 struct Pushback<R> {
     front: VecDeque<u8>,
     rest: R,
+    /// The end of what a decoder has taken, as far back as it looks like text.
+    swallowed: Vec<u8>,
 }
 
 impl<R: Read> Pushback<R> {
@@ -95,20 +107,49 @@ impl<R: Read> Pushback<R> {
     fn read_up_to_gzip(&mut self, buffer: &mut [u8]) -> io::Result<Option<usize>> {
         if self.front.front() == SIGNATURE.first() {
             // The signature may straddle two reads.
-            let missing = SIGNATURE.len().saturating_sub(self.front.len());
-            io::copy(&mut self.rest.by_ref().take(missing as u64), &mut self.front)?;
+            self.look_ahead(SIGNATURE.len())?;
             if self.front.iter().take(SIGNATURE.len()).eq(SIGNATURE) {
                 return Ok(None);
             }
-            return self.read(&mut buffer[..1]).map(Some);
+            return self.front.read(&mut buffer[..1]).map(Some);
         }
-        let count = self.read(buffer)?;
+        if !self.front.is_empty() {
+            let (bytes, _) = self.front.as_slices();
+            let bytes = &bytes[..bytes.len().min(buffer.len())];
+            let end = memchr(SIGNATURE[0], bytes).unwrap_or(bytes.len());
+            return self.front.read(&mut buffer[..end]).map(Some);
+        }
+        let count = self.rest.read(buffer)?;
         let bytes = &buffer[..count];
         let end = memmem::find(bytes, SIGNATURE).unwrap_or_else(|| {
             count - [2, 1].into_iter().find(|&n| bytes.ends_with(&SIGNATURE[..n])).unwrap_or(0)
         });
-        bytes[end..].iter().rev().for_each(|&byte| self.front.push_front(byte));
+        self.front.extend(&bytes[end..]);
         if end == 0 && count > 0 { self.read_up_to_gzip(buffer) } else { Ok(Some(end)) }
+    }
+
+    fn look_ahead(&mut self, bytes: usize) -> io::Result<()> {
+        let missing = bytes.saturating_sub(self.front.len());
+        io::copy(&mut self.rest.by_ref().take(missing as u64), &mut self.front).map(drop)
+    }
+
+    /// Whether the signature here starts a member, and not one that holds a profile. Any other is
+    /// passed on as it is, for the watch on binary data to judge.
+    fn starts_text_member(&mut self) -> io::Result<bool> {
+        self.look_ahead(TRIAL_BYTES)?;
+        let (first, second) = self.front.as_slices();
+        let member = GzDecoder::new(first.chain(second).take(TRIAL_BYTES as u64));
+        let mut head = Vec::new();
+        let is_sound = member.take(crate::decode::HEAD_BYTES).read_to_end(&mut head).is_ok();
+        Ok((is_sound || !head.is_empty()) && !profile_proto::is_profile(&head))
+    }
+
+    /// A member that is cut short runs on into the text behind it, which may hold a crash.
+    fn give_text_back(&mut self) {
+        if !self.swallowed.is_empty() {
+            self.swallowed.drain(..).rev().for_each(|byte| self.front.push_front(byte));
+            self.front.push_front(b'\n');
+        }
     }
 
     /// bsdtar pads what it compresses with zeros.
@@ -125,7 +166,9 @@ impl<R: Read> Pushback<R> {
 
 impl<R: Read> Read for Pushback<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.front.is_empty() { self.rest.read(buffer) } else { self.front.read(buffer) }
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
     }
 }
 
@@ -141,6 +184,13 @@ impl<R: Read> BufRead for Pushback<R> {
     }
 
     fn consume(&mut self, count: usize) {
+        let taken = &self.front.as_slices().0[..count];
+        let is_binary = |byte: &u8| byte.is_ascii_control() && !b"\t\n\r\x1b".contains(byte);
+        let text_start = taken.iter().rposition(is_binary).map(|at| at + 1);
+        if text_start.is_some() || self.swallowed.len() > MAX_SWALLOWED_BYTES {
+            self.swallowed.clear();
+        }
+        self.swallowed.extend(&taken[text_start.unwrap_or(0)..]);
         self.front.consume(count);
     }
 }
@@ -176,6 +226,17 @@ mod tests {
         let (input, mut text) = ([b"a\n", &member[..], b"c\n"].concat(), Vec::new());
         assert!(Inflated::new(&input[..], 100).read_to_end(&mut text).is_err());
         assert_eq!(text, b"a\nb\nc\n");
+    }
+
+    #[test]
+    fn the_text_behind_a_member_that_is_cut_anywhere_is_kept() {
+        let member = gzip(&(0..300).map(|n| format!("line {}\n", n * n)).collect::<String>());
+        let behind = b"\npanic: boom\n\ngoroutine 1 [running]:\n";
+        for cut in SIGNATURE.len()..member.len() {
+            let (input, mut text) = ([b"a\n", &member[..cut], behind].concat(), Vec::new());
+            let is_told = Inflated::new(&input[..], 1 << 20).read_to_end(&mut text).is_err();
+            assert!(text.ends_with(behind) && (is_told || text == input), "cut at {cut}");
+        }
     }
 
     #[test]

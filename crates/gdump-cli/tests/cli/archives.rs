@@ -203,6 +203,6 @@ fn no_limit_on_nesting_overflows_the_stack() {
     let scratch = Scratch::new();
     let nested = (0..101).fold(b"text".to_vec(), |bytes, _| gzip(&bytes));
     gdump(&["stacks", &scratch.write("a", nested), HEALTHY, "--max-archive-nesting", "99999"])
-        .exits(0)
+        .exits(2)
         .says("over 100 nested archives");
 }

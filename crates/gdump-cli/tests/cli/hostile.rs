@@ -137,6 +137,25 @@ mod bombs {
     }
 
     #[test]
+    fn a_file_that_is_nested_too_deep_is_an_error_among_others() {
+        let (folder, dump) = (Scratch::new(), goroutine(1, "sleep", "main.main", None));
+        folder.write("a.gz", gzip(&gzip(dump.as_bytes())));
+        folder.write("b.txt", dump);
+        gdump(&["check", folder.root(), "--max-archive-nesting", "1"]).refuses("nested archives");
+    }
+
+    #[test]
+    fn a_profile_joined_to_a_log_is_warned_of_and_a_chance_signature_is_not() {
+        let folder = Scratch::new();
+        folder.write("dump.txt", goroutine(1, "sleep", "main.main", None));
+        let noise: Vec<u8> = (0..=255).cycle().take(1000).collect();
+        folder.write("chunk", [&noise[..], b"\x1f\x8b\x08", &noise].concat());
+        gdump(&["check", folder.root(), "--strict"]).exits(0);
+        folder.write("app.log", [b"started\n", &gzip(&profile())[..]].concat());
+        gdump(&["check", folder.root(), "--strict"]).exits(2).says("gzip data near byte 8");
+    }
+
+    #[test]
     fn a_crash_in_a_gzipped_part_of_a_log_is_read_in_a_folder() {
         let crash =
             gzip(format!("panic: boom\n\n{}", goroutine(1, "running", "main.f", None)).as_bytes());

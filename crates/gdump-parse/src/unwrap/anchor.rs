@@ -19,6 +19,9 @@ use crate::model::CrashKind;
 /// Without its first letter, which some formats capitalise.
 const WORD: &str = "oroutine";
 
+/// Keeps the search short where a header has lost its end.
+pub(super) const MAX_BRACKET_BYTES: usize = 16 << 10;
+
 /// As a logger prints it. In a traceback it is `panic(...)`.
 const PANIC_FRAME: &str = "runtime.gopanic";
 
@@ -197,8 +200,6 @@ pub(super) fn escape_at(text: &[u8]) -> Option<Escape> {
 /// The length of the goroutine header that the text starts with.
 #[inline]
 pub(super) fn header_length(text: &[u8]) -> Option<usize> {
-    /// Keeps the search short where a header has lost its end.
-    const MAX_BRACKET_BYTES: usize = 16 << 10;
     let (bracket, _) = header::id(text).ok()?;
     let start = text.len() - bracket.len();
     let bracket = &bracket[..bracket.len().min(MAX_BRACKET_BYTES)];

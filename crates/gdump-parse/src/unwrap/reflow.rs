@@ -10,8 +10,9 @@ use memchr::{memchr, memchr2, memchr3, memrchr};
 use super::anchor;
 use crate::grammar::location::{is_source_file, line_and_offsets};
 use crate::grammar::tokens::Parsed;
-use crate::grammar::{crash, delve, go_deadlock, profile_text, race};
+use crate::grammar::{crash, delve, go_deadlock, headless, profile_text, race};
 use crate::grammar::{header, line};
+use crate::mark::Mark;
 
 /// Other text is passed on in lines of about this length, so that distance still counts.
 const OTHER_TEXT_BYTES: usize = 400;
@@ -176,6 +177,7 @@ fn keyword_line(text: &[u8], word: &[u8]) -> Option<(usize, Kind)> {
         b"(truncated)" => detail(Some(word.len())),
         b"Labels:" => detail(length(text, delve::labels(text))),
         b"at" => detail(with_location(text, word.len())),
+        b"#" if Mark::parse(text).is_ok() => opening(length(text, Mark::parse(text))),
         b"#" | b"labels:" if profile_text::labels_line(text).is_ok() => {
             detail(length(text, profile_text::labels_line(text)))
         }
@@ -183,16 +185,35 @@ fn keyword_line(text: &[u8], word: &[u8]) -> Option<(usize, Kind)> {
             let symbol_end = length(text, profile_text::frame_start(text))?;
             detail(with_location(text, symbol_end).filter(|_| text[..symbol_end].contains(&b'+')))
         }
-        [b'0'..=b'9', ..] => opening(length(text, profile_text::record_line(text))).or_else(|| {
-            let (name, _) = delve::frame_start(text).ok()?;
-            detail(length(text, delve::function(name)))
-        }),
+        [b'0'..=b'9', ..] => {
+            opening(length(text, profile_text::record_line(text)).or_else(|| count_length(text)))
+                .or_else(|| {
+                    let (name, _) = delve::frame_start(text).ok()?;
+                    detail(length(text, delve::function(name)))
+                })
+        }
         [b'p', b'c', b'=', ..] => detail(length(text, line::program_counter(text))),
         [b'=', ..] => detail(literal(race::RULE)),
         [b'.' | b'[' | b'n', ..] => detail(length(text, line::marker(text)))
             .or_else(|| opening(length(text, delve::total(text)))),
         _ => None,
     }
+}
+
+/// The length of `3 goroutines [select]:` or `214 occurrences. Sample:`, above a stack.
+fn count_length(text: &[u8]) -> Option<usize> {
+    const MAX_WORDS_BYTES: usize = 64;
+    if let Ok((bracket, _)) = headless::counted_header(text) {
+        let bracket = &bracket[..bracket.len().min(anchor::MAX_BRACKET_BYTES)];
+        let (rest, parsed) = header::bracket(bracket).ok()?;
+        let start = memchr(b'[', text)?;
+        return (parsed.ending == header::Ending::Colon)
+            .then_some(start + bracket.len() - rest.len());
+    }
+    let (rest, _) = headless::count(text).ok()?;
+    let is_word = |byte: &&u8| byte.is_ascii_alphabetic() || b" .,".contains(byte);
+    let words = rest.iter().take(MAX_WORDS_BYTES).take_while(is_word).count();
+    rest[words..].strip_prefix(b":").map(|after| text.len() - after.len())
 }
 
 /// The length of `text[..start]` together with the location that follows it.

@@ -3,7 +3,7 @@
 use gdump_parse::{CrashKind, Dump, ReadError, WaitClass};
 use serde_json::json;
 
-use crate::forms::each_line;
+use crate::forms::{each_line, flattened};
 use crate::support::*;
 
 const ZAP_PANIC: &str =
@@ -98,5 +98,20 @@ fn a_count_and_its_frames() {
     let list = format!("214 occurrences. Sample:\n{WAITER}");
     for text in [each_line(&list, |_, line| format!("10:11:12 {line}\n")), record(&list)] {
         assert_eq!(intact_dump(text).goroutine_count(), 214);
+    }
+}
+
+#[test]
+fn counts_survive_the_loss_of_line_breaks() {
+    for text in [
+        format!("214 occurrences. Sample:\n{WAITER}\n3 occurrences. Sample:\n{WAITER}"),
+        format!(
+            "# gdump: {{stacks: 2, format: \"counted\", producer: \"runtime\"}}\n\
+             214 goroutines [select]:\n{WAITER}\n3 goroutines [sleep]:\n{WAITER}"
+        ),
+    ] {
+        for text in [text.replace('\n', "\r"), flattened(&text), text] {
+            assert_eq!(intact_dump(&text).goroutine_count(), 217, "{text}");
+        }
     }
 }

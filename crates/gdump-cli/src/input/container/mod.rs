@@ -195,15 +195,15 @@ impl Walk<'_> {
             }
             return Ok(());
         };
-        if depth >= MAX_NESTING {
-            return Err(io::Error::other(format!(
-                "over {MAX_NESTING} nested archives, which is the most"
-            )));
-        }
-        if depth >= self.unpacker.max_nesting {
-            return Err(io::Error::other(format!(
-                "over the limit of {depth} nested archives; --max-archive-nesting raises it"
-            )));
+        if depth >= self.unpacker.max_nesting.min(MAX_NESTING) {
+            let cause = match depth {
+                MAX_NESTING => format!("over {depth} nested archives, which is the most"),
+                _ => format!(
+                    "over the limit of {depth} nested archives; --max-archive-nesting raises it"
+                ),
+            };
+            emit(Err(Miss::new(MissKind::OverLimit, name, cause)));
+            return Ok(());
         }
 
         let buffered = |input| BufReader::with_capacity(BUFFER_BYTES, input);
