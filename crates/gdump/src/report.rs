@@ -269,7 +269,10 @@ impl Analyzer {
         report
     }
 
-    fn report_of_races(&self, races: Vec<Race>, warnings: Vec<Warning>) -> Report {
+    fn report_of_races(&self, races: Vec<Race>, mut warnings: Vec<Warning>) -> Report {
+        for warning in &mut warnings {
+            warning.message = mask(&warning.message).into_owned();
+        }
         let findings = self.race_findings(&races);
         Report {
             schema_version: SCHEMA_VERSION,
