@@ -40,6 +40,6 @@ fn every_format_has_the_verdict() {
     for format in ["text", "markdown", "html", "json"] {
         let mut out = Vec::new();
         write_report(path, format, &mut out).unwrap();
-        assert!(String::from_utf8(out).unwrap().contains("Work is stuck"), "{format}");
+        assert!(String::from_utf8(out).unwrap().contains("Work is probably stuck"), "{format}");
     }
 }

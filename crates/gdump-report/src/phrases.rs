@@ -194,9 +194,10 @@ pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
         ("chain", format!("{arrow}{}{reason}", step.label))
     });
     let look_at = look_at(finding).map(|place| ("look at", place));
-    (finding.evidence.iter().map(|line| ("for", line.clone())))
+    (finding.evidence.iter().map(|line| ("evidence", line.clone())))
         .chain(chain)
-        .chain(finding.against.iter().map(|line| ("against", line.clone())))
+        .chain(finding.call_path().map(|calls| ("calls", calls)))
+        .chain(finding.against.iter().map(|line| ("but", line.clone())))
         .chain(look_at)
         .chain((!finding.advice.is_empty()).then(|| ("next", finding.advice.clone())))
         .collect()

@@ -71,7 +71,7 @@ fn every_stack_can_be_rebuilt_from_the_tables() {
 fn a_lock_cycle_has_its_chain_and_its_stacks() {
     let data = data(&summary(recorded(LOCK_CYCLE)));
     let answer = &data["parts"][0]["answer"];
-    assert_eq!(answer["health"], "faulty");
+    assert_eq!(answer["health"], "suspect");
     assert!(list(&answer["findings"][0]["chain"]).iter().any(|step| step["inferred"].is_string()));
     assert_groups_are_listed(&data, &answer["findings"][0]);
     assert!(!list(&data["parts"][0]["tree"]).is_empty());

@@ -10,7 +10,7 @@ use crate::finding::{Finding, Step};
 use crate::graph::Graph;
 use crate::group::{Controller, Group};
 use crate::infer::{self, Inference};
-use crate::rules::Context;
+use crate::rules::{self, Context};
 use crate::snapshot::{GroupRef, Snapshot};
 use crate::triage;
 use crate::verdict::{Ignored, Verdict};
@@ -58,7 +58,7 @@ impl Analysis {
 
     pub(crate) fn unjudged(snapshot: Snapshot) -> Self {
         Self {
-            inference: Inference::new(&snapshot, None),
+            inference: infer::infer(&snapshot, None),
             snapshot,
             findings: Vec::new(),
             custom_findings: Vec::new(),
@@ -125,7 +125,7 @@ impl Analysis {
     }
 
     /// Every chain of goroutines that are parked in the middle of a job, whether or not it is a
-    /// finding. A group that waits for nobody in sight is a chain by itself.
+    /// finding. A group that is not known to wait for another is a chain by itself.
     pub fn chains(&self) -> impl Iterator<Item = Chain<'_>> {
         self.context().chains().map(|chain| Chain {
             groups: chain.groups().map(|group| group.data).collect(),
@@ -160,6 +160,21 @@ impl Analysis {
     pub fn verdict(&self) -> Verdict {
         let of_one_dump = || self.verdict_with(self.snapshot.limits(), Verdict::ALL_CLEAR);
         self.verdict.clone().unwrap_or_else(of_one_dump)
+    }
+
+    /// Why a group got its verdict: what it is for, whether it is stuck, and whom it waits for.
+    pub fn why(&self, group: &Group) -> Vec<String> {
+        let Some(group) = self.snapshot.group_by_id(&group.id) else { return Vec::new() };
+        let mut lines = rules::why(self.context(), group);
+        for finding in &self.findings {
+            if finding.groups.iter().chain(&finding.symptom_groups).any(|id| *id == group.id) {
+                lines.push(format!(
+                    "finding: {}, under the rule {}",
+                    finding.severity, finding.rule
+                ));
+            }
+        }
+        lines
     }
 
     /// The goroutine with this id.

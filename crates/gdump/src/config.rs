@@ -28,6 +28,8 @@ pub struct Config {
     pub(crate) ignores: Arc<[Ignore]>,
     pub(crate) thresholds: Thresholds,
     pub(crate) source_folders: Vec<PathBuf>,
+    /// The signal, modifier or hint that is switched off, to measure what it is worth.
+    pub(crate) switched_off: Option<&'static str>,
 }
 
 impl Config {
@@ -152,6 +154,7 @@ impl Default for Config {
             ignores: Arc::default(),
             thresholds: Thresholds::default(),
             source_folders: Vec::new(),
+            switched_off: None,
         }
     }
 }

@@ -55,6 +55,7 @@ impl FromStr for Config {
             catalog: Arc::new(catalog),
             ignores,
             source_folders: file.source,
+            switched_off: None,
             thresholds: Thresholds { stuck_minutes, ..file.thresholds },
         })
     }

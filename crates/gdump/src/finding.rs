@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::code::Snippet;
+use crate::display::short_function;
 use crate::group::Group;
 
 /// One cause of trouble, with its victims folded in.
@@ -47,6 +48,12 @@ pub struct Finding {
     pub root_groups: Vec<String>,
     /// Who waits for whom, from the victims to the cause.
     pub chain: Vec<Step>,
+    /// The groups that weaker signs point to, likeliest first, where the cause is not known.
+    #[serde(default)]
+    pub candidate_groups: Vec<String>,
+    /// The few calls that tell what the cause is doing, outermost first.
+    #[serde(default)]
+    pub calls: Vec<Frame>,
     /// The groups that pile up or wait only because of it, and that `count` leaves out.
     #[serde(default)]
     pub symptom_groups: Vec<String>,
@@ -71,6 +78,32 @@ pub struct Step {
     pub group: Option<String>,
     /// If the relation is inferred rather than read, the reason for it.
     pub inferred: Option<String>,
+    /// How the link to these goroutines is known.
+    #[serde(default)]
+    pub basis: Option<Basis>,
+}
+
+/// How something is known, weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Basis {
+    /// Types or packages have the same name.
+    Name,
+    /// Waits are long, or began together.
+    Timing,
+    /// Where goroutines stand in a function, or who started whom.
+    Position,
+    /// The program's source says so, of some instance of the type.
+    Source,
+    /// Pointers are the same.
+    Address,
+    /// The runtime says so.
+    Runtime,
+    /// A value from a later release, in a report that was read.
+    #[serde(other)]
+    Other,
 }
 
 /// The kinds of [`Finding`], most urgent first.
@@ -134,6 +167,7 @@ impl Step {
             label,
             group: group.map(|group| group.id.clone()),
             inferred: None,
+            basis: None,
         }
     }
 }
@@ -162,6 +196,13 @@ impl fmt::Display for Severity {
 }
 
 impl Finding {
+    /// Its [`calls`](Self::calls) on one line, if there are several: `TestTwice > bbolt.Open > bbolt.flock`.
+    pub fn call_path(&self) -> Option<String> {
+        let names: Vec<String> =
+            self.calls.iter().map(|it| short_function(it.function())).collect();
+        (names.len() > 1).then(|| names.join(" > "))
+    }
+
     /// Starts a finding. The analyzer fills in the fingerprint and the line to look at, from its
     /// first root group or group.
     pub fn new(
@@ -186,6 +227,8 @@ impl Finding {
             groups: Vec::new(),
             root_groups: Vec::new(),
             chain: Vec::new(),
+            candidate_groups: Vec::new(),
+            calls: Vec::new(),
             symptom_groups: Vec::new(),
             unsettled: false,
             code: Vec::new(),
@@ -248,7 +291,12 @@ impl Finding {
 
     /// Refers to other groups instead, each once. A group with no new name is dropped.
     pub(crate) fn rename_groups(&mut self, rename: impl Fn(&String) -> Option<String>) {
-        for ids in [&mut self.groups, &mut self.root_groups, &mut self.symptom_groups] {
+        for ids in [
+            &mut self.groups,
+            &mut self.root_groups,
+            &mut self.candidate_groups,
+            &mut self.symptom_groups,
+        ] {
             let renamed: IndexSet<String> = ids.iter().filter_map(&rename).collect();
             *ids = renamed.into_iter().collect();
         }

@@ -50,6 +50,9 @@ pub struct Group {
     /// How the goroutines are accounted for. If they differ, this is the most worrying account.
     #[serde(default)]
     pub account: Account,
+    /// How the analysis judged them, if the view asked for that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub why: Vec<String>,
     /// Whether the goroutines are the runtime's own, or the ones that took the dump.
     #[serde(default)]
     pub housekeeping: bool,
@@ -129,6 +132,7 @@ impl Group {
     /// A copy that is cheap however large the group is.
     pub(crate) fn without_ids(&self) -> Self {
         Self {
+            why: Vec::new(),
             id: self.id.clone(),
             state: self.state.clone(),
             goroutine_ids: Vec::new(),

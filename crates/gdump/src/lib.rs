@@ -21,7 +21,7 @@
 //! | Look closer | | a [`View`] with a [`Filter`] | a [`DumpReport`], which serializes |
 //! | Gate a test suite | [`leaks`] | [`Analyzer::leaks`] | an [`Analysis`] of the goroutines that are left over |
 //! | Compare over time | [`compare::diff`] | [`compare::Series`] | a [`compare::DiffReport`] |
-//! | Explore each of several dumps | | [`compare::Timeline`] | an [`Analysis`] of each, the latest judged with the others |
+//! | Explore each of several dumps | [`compare::by_process`] | [`compare::Series::into_analyses`] | an [`Analysis`] of each, the latest judged with the others |
 //! | Compare processes | | [`fleet::Fleet`] | a [`fleet::FleetReport`] |
 //!
 //! The `gdump-report` crate writes a report as text, Markdown, HTML or JSON, and `gdump-source`
@@ -84,7 +84,7 @@ pub use analyzer::{Analyzer, Rule, analyze};
 pub use baseline::Baseline;
 pub use catalog::FunctionPattern;
 pub use config::{Config, ConfigError};
-pub use finding::{Finding, FindingKind, Severity, Step};
+pub use finding::{Basis, Finding, FindingKind, Severity, Step};
 pub use gate::leaks;
 pub use gdump_parse::{
     Address, Ancestor, Contents, Crash, CrashKind, Dump, Elision, Format, Frame, Goroutine,

@@ -202,7 +202,7 @@ impl Analyzer {
         let (mut pairs, mut of_one_process) = (0, 0);
         let mut is_one_program = true;
         // The dumps that are of one process so far, each with its place in the report.
-        let (mut series, mut places) = (Vec::new(), Vec::new());
+        let (mut of_series, mut places) = (Vec::new(), Vec::new());
         let mut analyses = contents.dumps.into_iter().map(|dump| self.analyze(dump)).peekable();
         while let Some(analysis) = analyses.next() {
             if let Some(next) = analyses.peek().filter(|next| !next.dump().is_repeat()) {
@@ -221,7 +221,7 @@ impl Analyzer {
             } else {
                 places.push(report.dumps.len());
                 report.dumps.push(analysis.report(view));
-                series.push(analysis);
+                of_series.push(analysis);
             }
         }
         let fitting = if is_one_program && 2 * of_one_process > pairs {
@@ -230,9 +230,11 @@ impl Analyzer {
             Comparison::Fleet
         };
         report.comparison = (pairs > 0).then_some(fitting);
-        if fitting == Comparison::Diff
-            && let Some((latest, run)) = compare::judge_latest(series)
-            && let Some((&at, earlier)) = run.split_last()
+        let order = compare::put_in_order(&mut of_series);
+        let mut series = compare::Series::new(View::default());
+        series.extend(of_series.into_iter().filter(|_| fitting == Comparison::Diff));
+        if let Some((&at, earlier)) = order[series.before_restart()..].split_last()
+            && let Some(latest) = series.into_analyses().pop()
         {
             for &at in earlier {
                 let dump = &mut report.dumps[places[at]];
@@ -290,7 +292,10 @@ impl Analyzer {
 impl Analysis {
     /// The analysis as plain data, with its groups as the view shows them.
     pub fn report(&self, view: &View) -> DumpReport {
-        let groups = self.view_groups(view);
+        let mut groups = self.view_groups(view);
+        for group in groups.iter_mut().filter(|_| view.why) {
+            group.why = self.why(group);
+        }
         let shown: u64 = groups.iter().map(|group| group.count).sum();
         DumpReport {
             hidden: self.snapshot.total - shown,

@@ -54,17 +54,14 @@ impl Verdict {
         limits: Vec<String>,
         all_clear: &str,
     ) -> Self {
+        let suspicion;
         let (health, answer) = match findings.first() {
             Some(first) if first.severity == Severity::Error => (Health::Faulty, answer_to(first)),
             Some(first) if first.is_alarm() => (Health::Suspect, answer_to(first)),
-            Some(first) if first.unsettled => (
-                Health::Unknown,
-                match first.kind {
-                    FindingKind::Leak => "Goroutines may be leaking.",
-                    FindingKind::Pressure => "Work is backing up, but may still be moving.",
-                    _ => "Some work may be stuck.",
-                },
-            ),
+            Some(first) if first.unsettled || first.rule == "suspect" => {
+                suspicion = suspicion_of(first);
+                (Health::Unknown, suspicion.as_str())
+            }
             _ if ignored.is_of_weight => (Health::Unknown, "No fault found but what is ignored."),
             _ if limits.is_empty() => (Health::Healthy, all_clear),
             _ => (Health::Unknown, "No fault found, but this input cannot rule one out."),
@@ -111,9 +108,22 @@ impl Ignored {
     }
 }
 
+/// A reader may stop at the headline, so it names the suspect.
+fn suspicion_of(note: &Finding) -> String {
+    let opening = match note.kind {
+        FindingKind::Leak => "Goroutines may be leaking",
+        FindingKind::Pressure => "Work is backing up, but may still be moving",
+        FindingKind::Crash => "The process was ended from outside",
+        _ if note.unsettled => "Some work may be stuck",
+        _ => "This input cannot tell whether it is stuck",
+    };
+    format!("{opening}: {}.", note.title.trim_start_matches("leak candidate: "))
+}
+
 fn answer_to(alarm: &Finding) -> &'static str {
     match (alarm.kind, alarm.severity == Severity::Error) {
         (FindingKind::Crash, _) if alarm.rule == "test-timeout" => "A test hung.",
+        (FindingKind::Pressure, _) if alarm.rule == "test-timeout" => "The tests ran out of time.",
         (FindingKind::Crash, true) => "The process crashed.",
         (FindingKind::Crash, false) => "The process panicked and recovered.",
         (FindingKind::Race, _) => "The program has a data race.",

@@ -274,6 +274,9 @@ pub struct Stacks {
     /// Show each run of library frames as one line
     #[arg(long)]
     pub fold: bool,
+    /// Say why each group got its verdict: what it is for, whether it is stuck, and behind whom
+    #[arg(long, conflicts_with = "group_by")]
+    pub why: bool,
     #[command(flatten)]
     pub list: Tree,
     #[command(flatten)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use gdump::compare::Timeline;
+use gdump::compare::{self, Series};
 use gdump::{Analysis, Analyzer, Contents, Finding, Race, Severity};
 
 use super::listing::Table;
@@ -52,18 +52,18 @@ impl Subject {
 
 impl Dumps {
     pub fn new(analyzer: &Analyzer, contents: Contents) -> Self {
-        Self::judged(analyzer, contents, Timeline::split)
+        Self::judged(analyzer, contents, compare::by_process)
     }
 
     /// For dumps that were taken from one target, in this order.
     pub fn of_samples(analyzer: &Analyzer, contents: Contents) -> Self {
-        Self::judged(analyzer, contents, |analyses| vec![Timeline::new(analyses)])
+        Self::judged(analyzer, contents, |analyses| vec![analyses])
     }
 
     fn judged(
         analyzer: &Analyzer,
         contents: Contents,
-        arrange: fn(Vec<Analysis>) -> Vec<Timeline>,
+        arrange: fn(Vec<Analysis>) -> Vec<Vec<Analysis>>,
     ) -> Self {
         let mut analyses = Vec::new();
         for (mut dump, number) in contents.dumps.into_iter().zip(1..) {
@@ -74,7 +74,10 @@ impl Dumps {
             analyses.push(analyzer.analyze(dump));
         }
         let mut subjects = Vec::new();
-        for Timeline { analyses, notices, .. } in arrange(analyses) {
+        for run in arrange(analyses) {
+            let mut series = Series::new(gdump::View::default()).keep_analyses();
+            series.extend(run);
+            let (notices, analyses) = (series.notices(), series.into_analyses());
             let process = subjects.len()..subjects.len() + analyses.len();
             subjects.extend(analyses.into_iter().map(|it| Subject::new(it, process.clone())));
             if let Some(latest) = subjects.last_mut() {

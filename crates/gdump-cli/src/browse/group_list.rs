@@ -21,7 +21,7 @@ impl Order {
         match self {
             Self::Count => "count",
             Self::Wait => "wait",
-            Self::Account => "account",
+            Self::Account => "concern",
             Self::Growth => "growth",
         }
     }

@@ -89,7 +89,7 @@ fn list(app: &App) -> &GroupList {
 #[test]
 fn enter_walks_a_chain_round_its_cycle_and_esc_walks_back() {
     let mut app = open(&[DEADLOCK]);
-    assert_shows(&app, "Work is stuck.");
+    assert_shows(&app, "Work is probably stuck.");
     let mut titles = Vec::new();
     for _ in 0..5 {
         press(&mut app, "\n");
@@ -233,7 +233,7 @@ fn dumps_of_one_process_show_growth_in_time_order() {
 #[test]
 fn dumps_of_different_processes_open_on_the_worst_and_show_no_growth() {
     let mut app = open(&[DEADLOCK, "servers/operator-0.3.1020s.txt.gz"]);
-    assert_shows(&app, "Work is stuck.");
+    assert_shows(&app, "Work is probably stuck.");
     press(&mut app, "2");
     assert!(!list(&app).table.has_growth());
 }
@@ -241,9 +241,9 @@ fn dumps_of_different_processes_open_on_the_worst_and_show_no_growth() {
 #[test]
 fn a_second_process_keeps_its_own_growth_and_its_own_alarm() {
     let mut app = open(&[&["faults/lock-order.09m.txt.gz", DEADLOCK], &LEAKING[..]].concat());
-    assert_shows(&app, "-> 561 goroutines");
-    follow(&mut app, "Dump 5");
     assert_shows(&app, "Growth 385 -> 809 -> 1,306 goroutines");
+    follow(&mut app, "Dump 2");
+    assert_shows(&app, "-> 561 goroutines");
 }
 
 #[test]

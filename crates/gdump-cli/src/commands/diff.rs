@@ -1,6 +1,6 @@
 //! `gdump diff`.
 
-use gdump::compare::{self, AsGiven, DiffReport};
+use gdump::compare::{self, DiffReport, Series};
 use gdump_report::{html, json, markdown, text};
 
 use super::filters::mention_if_none_shown;
@@ -17,14 +17,16 @@ pub fn run(args: &Compare) -> Result<Outcome, Failure> {
     view.sort = args.sort.into();
 
     // Only files can be read again, which is needed if the dumps turn out to be out of order.
-    let (mut as_given, mut held) = (AsGiven::new(view.clone()), Vec::new());
+    let (mut series, mut held) = (Series::new(view.clone()), Vec::new());
     let mut sources = Vec::new();
     let contents = if inputs.can_be_read_again() {
         inputs.stream(
             |dump| analyzer.analyze(dump),
             |analysis| {
                 sources.push(analysis.dump().source().to_owned());
-                as_given.push(analysis);
+                if series.is_in_order() {
+                    series.push(analysis);
+                }
             },
         )?
     } else {
@@ -49,8 +51,8 @@ pub fn run(args: &Compare) -> Result<Outcome, Failure> {
     mention_the_rest(&contents);
     let mut report = if !held.is_empty() {
         compare::diff(&analyzer, held, &view)
-    } else if let Some(report) = as_given.report() {
-        report
+    } else if series.is_in_order() {
+        series.report()
     } else {
         compare::diff(&analyzer, inputs.read_again()?, &view)
     };

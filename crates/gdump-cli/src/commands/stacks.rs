@@ -12,8 +12,9 @@ use crate::input::Inputs;
 
 pub fn run(args: &Stacks) -> Result<Outcome, Failure> {
     let Tree { format, output, input } = &args.list;
-    let mut report = analyzer(&input.read)?
-        .report(Inputs::new(input, output)?.read()?, &view(&input.filter, Some(&args.grouping)));
+    let mut view = view(&input.filter, Some(&args.grouping));
+    view.why = args.why;
+    let mut report = analyzer(&input.read)?.report(Inputs::new(input, output)?.read()?, &view);
     keep_named_races(&mut report, &input.filter.filter());
     output.write(|out| match output.list_format(*format) {
         ListFormat::Text => {

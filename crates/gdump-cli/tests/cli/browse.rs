@@ -17,7 +17,7 @@ const DOWN: &str = "\x1b[B";
 #[test]
 fn goes_from_a_deadlock_to_both_stacks_and_out_again() {
     let mut terminal = Terminal::start(browse(&[DEADLOCK]));
-    let overview = terminal.shows("Work is stuck.");
+    let overview = terminal.shows("Work is probably stuck.");
     assert_snapshot!("overview", overview);
     assert_snapshot!("finding", terminal.press(ENTER).shows("Overview > Finding 1"));
     let finding = terminal.press(DOWN).shows("loyalty.go:43\n");
@@ -58,7 +58,7 @@ fn reads_a_pipe_and_shows_what_was_wrong_with_it() {
 #[test]
 fn follows_a_resize_and_needs_no_colour() {
     let mut terminal = Terminal::start(browse(&[DEADLOCK]).env("NO_COLOR", "1"));
-    let before = terminal.shows("Work is stuck.");
+    let before = terminal.shows("Work is probably stuck.");
     for (row, column) in (0..24).flat_map(|row| (0..80).map(move |column| (row, column))) {
         assert_eq!(terminal.screen().cell(row, column).unwrap().fgcolor(), vt100::Color::Default);
     }
@@ -72,7 +72,7 @@ fn follows_a_resize_and_needs_no_colour() {
 fn restores_the_terminal_after_a_signal_or_ctrl_c() {
     for signal in [Some(Signal::TERM), Some(Signal::HUP), None] {
         let mut terminal = Terminal::start(browse(&[DEADLOCK]));
-        terminal.shows("Work is stuck.");
+        terminal.shows("Work is probably stuck.");
         match signal {
             Some(signal) => terminal.signal(signal).ends_restored(0),
             None => terminal.press("\x03").ends_restored(0),

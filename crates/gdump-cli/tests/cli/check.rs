@@ -90,7 +90,7 @@ fn a_report_written_with_a_baseline_is_a_baseline_too() {
 fn a_baseline_does_not_make_room_for_notes_that_were_there_before() {
     let suspects = |count: u64| {
         let suspect = |id: u64| {
-            let caller = format!("p{id}.step()\n\t/app/p.go:4 +0x1\np{id}.tick");
+            let caller = format!("p{id}.step()\n\t/app/p.go:4 +0x1\nq{id}.tick");
             goroutine(100 + id, "select, 20 minutes", &caller, Some(1))
         };
         goroutine(1, "select, 30 minutes", "main.main", None)
@@ -133,7 +133,7 @@ fn source_is_shown_in_every_format_and_what_does_not_fit_gets_one_warning() {
     for format in ["text", "markdown", "json"] {
         with(&["check", "--format", format]).exits(1).prints("result <- 1");
     }
-    with(&["check", "--format", "html"]).exits(1).prints("it would be received here");
+    with(&["check", "--format", "html"]).exits(1).prints("it is received here");
     with(&["stacks"]).exits(0).prints("leaks.go:12 result <- 1");
     gdump(&["check", "small/dump.txt", "--source", "studio/program"])
         .exits(0)

@@ -86,8 +86,12 @@ fn a_series_gets_the_one_verdict_that_diff_gives() {
             + &goroutine(1, &format!("select, {minutes} minutes"), "main.main", None)
             + &worker
     };
-    let stuck =
-        goroutine(50, "chan send, 9 minutes", "q.reply()\n\t/app/q.go:4 +0x1\nq.job", Some(1));
+    let stuck = goroutine(
+        50,
+        "sync.Mutex.Lock, 9 minutes",
+        "q.reply()\n\t/app/q.go:4 +0x1\nq.job",
+        Some(1),
+    );
     let scratch = Scratch::new();
     let first = scratch.write("1.txt", moment(20, stuck));
     let second = scratch.write("2.txt", moment(30, String::new()));

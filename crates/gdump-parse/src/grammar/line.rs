@@ -10,6 +10,7 @@ use nom::sequence::{delimited, preceded, terminated};
 
 use super::location::{Location, location};
 use super::tokens::{Parsed, byte_set, hex_digits, hex_value};
+use crate::model::LOWEST_ADDRESS;
 
 /// The name that Go gives a C function with no symbol.
 pub(crate) const UNNAMED_FOREIGN: &str = "non-Go function";
@@ -137,11 +138,16 @@ pub(crate) fn argument_text(input: &[u8]) -> Parsed<'_, &[u8]> {
 /// An argument that can be a pointer. A `?` (Go 1.18) marks a stale value, which is never used.
 #[inline]
 pub(crate) fn pointer(input: &[u8]) -> Option<u64> {
-    /// Nothing is mapped this low, so smaller values are numbers.
-    const LOWEST_ADDRESS: u64 = 0x1_0000;
     let (_, digits) = terminated(hex_digits, not(char('?'))).parse(input).ok()?;
     let value = hex_value(digits);
     (value >= LOWEST_ADDRESS).then_some(value)
+}
+
+/// The second argument of a system call, if it is a small number and not marked as stale.
+pub(crate) fn descriptor(arguments: &[u8]) -> Option<u64> {
+    let second = arguments.split(|&byte| byte == b' ').nth(1)?;
+    let (_, digits) = terminated(hex_digits, char(',')).parse(second).ok()?;
+    Some(hex_value(digits)).filter(|&value| value < LOWEST_ADDRESS)
 }
 
 /// `created by main.serve`, with ` in goroutine 1` from Go 1.21.

@@ -44,6 +44,13 @@ impl Crash {
         crate::grammar::crash::kind(self.message.as_bytes()) == Some(self.kind)
     }
 
+    /// Whether it is a signal that another process sent, as `kill -ABRT` and watchdogs do.
+    pub fn was_sent(&self) -> bool {
+        // `SI_USER`. A program's own `abort` has the code of `tgkill`, which is negative.
+        self.kind == CrashKind::Signal
+            && self.details.iter().any(|line| line.split(' ').any(|word| word == "sigcode=0"))
+    }
+
     /// Whether a deferred function recovered the panic and then panicked itself.
     pub(crate) fn was_raised_again(&self) -> bool {
         self.details.iter().chain([&self.message]).any(|line| line.contains(" [recovered"))

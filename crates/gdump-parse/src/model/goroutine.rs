@@ -42,6 +42,9 @@ impl fmt::Display for GoroutineId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address(u64);
 
+/// Nothing is mapped this low, so smaller values are numbers.
+pub(crate) const LOWEST_ADDRESS: u64 = 0x1_0000;
+
 impl Address {
     /// The address as a number.
     pub fn get(self) -> u64 {
@@ -179,7 +182,8 @@ impl<'a> Goroutine<'a> {
     /// The lock, `Cond`, `WaitGroup` or channel that it waits on, where the dump reliably shows it.
     pub fn waits_on(self) -> Option<Address> {
         let (frame, offset) = self.trace().object()?;
-        let pointer = self.own_pointers().iter().find(|pointer| pointer.frame == frame)?;
+        let pointer = self.own_pointers().iter().find(|pointer| pointer.frame == frame);
+        let pointer = pointer.filter(|it| it.address >= LOWEST_ADDRESS)?;
         let is_narrow = self.trace().class() == WaitClass::Cond && self.has_32_bit_cond(pointer);
         pointer.address.checked_sub(if is_narrow { COND_OFFSET_32 } else { offset }).map(Address)
     }
@@ -189,7 +193,10 @@ impl<'a> Goroutine<'a> {
         /// Among this many pointers of a 64-bit process, some are into its heap.
         const SAMPLE: usize = 256;
         let is_low = |pointer: &Pointer| pointer.address <= u32::MAX.into();
-        let receiver = self.own_pointers().iter().find(|pointer| pointer.frame == list.frame + 1);
+        let receiver = self
+            .own_pointers()
+            .iter()
+            .find(|pointer| pointer.frame == list.frame + 1 && pointer.address >= LOWEST_ADDRESS);
         match receiver.and_then(|cond| list.address.checked_sub(cond.address)) {
             Some(COND_OFFSET_32) => true,
             Some(COND_OFFSET_64) => false,
@@ -203,7 +210,21 @@ impl<'a> Goroutine<'a> {
     /// Values that Go marks as stale are left out. To bound memory, only the first
     /// goroutines of one trace keep theirs.
     pub fn pointers(self) -> impl Iterator<Item = (usize, Address)> + 'a {
-        self.own_pointers().iter().map(|pointer| (pointer.frame as usize, Address(pointer.address)))
+        let pointers = self.own_pointers().iter().filter(|it| it.address >= LOWEST_ADDRESS);
+        pointers.map(|pointer| (pointer.frame as usize, Address(pointer.address)))
+    }
+
+    /// The first argument of a frame, if [`pointers`](Self::pointers) has it.
+    pub fn receiver(self, frame: usize) -> Option<Address> {
+        let first = self.own_pointers().iter().find(|it| it.frame as usize == frame)?;
+        (first.address >= LOWEST_ADDRESS).then_some(Address(first.address))
+    }
+
+    /// The file descriptor that it is writing to in a system call, where the dump reliably shows it.
+    pub fn descriptor(self) -> Option<u64> {
+        let number = self.own_pointers().iter().find(|it| it.address < LOWEST_ADDRESS)?;
+        let caller = self.trace().frames().get(number.frame as usize + 1)?;
+        (caller.function() == "syscall.write").then_some(number.address)
     }
 
     /// Its ancestors, parent first.

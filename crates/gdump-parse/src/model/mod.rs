@@ -61,3 +61,4 @@ impl Contents {
         }
     }
 }
+pub(crate) use goroutine::LOWEST_ADDRESS;

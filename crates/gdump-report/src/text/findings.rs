@@ -66,7 +66,7 @@ fn block<'a>(
                 None if *label != "chain" && run.len() > 1 => ("- ", text.as_str()),
                 None => ("", text.as_str()),
             };
-            let lead = format!("{indent}{:9}{mark}", if index == 0 { label } else { "" });
+            let lead = format!("{indent}{:10}{mark}", if index == 0 { label } else { "" });
             if *label == "look at" {
                 // A path is never wrapped, so that a terminal can open it.
                 let path = tail_of_path(text, page.width.saturating_sub(lead.len()));

@@ -2,7 +2,6 @@
 //!
 //! Every function fails only if writing does.
 
-mod charts;
 mod diff;
 mod findings;
 mod fleet;

@@ -72,6 +72,9 @@ fn write_group(page: &mut Page<'_>, group: &Group) {
         page.line(&[(DIM, &format!("  labels: {}", labels.join(", ")))]);
     }
 
+    for line in &group.why {
+        page.paragraph(&[(PLAIN, "  ")], PLAIN, line);
+    }
     if let Some(code) = &group.code
         && let Some(line) = code.lines.get(code.line.saturating_sub(code.first_line) as usize)
     {

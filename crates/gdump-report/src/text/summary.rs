@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use gdump::display::{counted, number};
 use gdump::{Comparison, DumpReport, Finding, Report, Severity};
 
-use super::charts::charts;
 use super::page::{BOLD, DIM, PLAIN, Page, ink_of, shorten};
 use super::table::{Fit, table};
 use super::{Style, findings};
@@ -13,7 +12,7 @@ use crate::phrases;
 
 const SCREEN_LINES: usize = 60;
 /// The lines that findings may take, in ever tighter layouts.
-const BUDGETS: [usize; 6] = [27, 26, 20, 15, 10, 4];
+const BUDGETS: [usize; 5] = [30, 20, 15, 10, 4];
 /// What the closing hints may take.
 const FOOTER_LINES: usize = 7;
 const MIN_ROWS: usize = 4;
@@ -101,20 +100,16 @@ fn one_dump(page: &mut Page<'_>, dump: &DumpReport, budget: usize) {
     heading(page, &dump.source, dump);
     findings::list(page, &dump.findings, budget);
     if dump.goroutines > 1 {
-        page.long_paragraph(&[(DIM, "Account  ")], PLAIN, &phrases::accounts(dump), 2);
+        page.long_paragraph(&[(DIM, "Goroutines  ")], PLAIN, &phrases::accounts(dump), 2);
         for (index, suspect) in phrases::suspects(dump).iter().take(budget / MIN_ROWS).enumerate() {
-            let label = if index == 0 { "Suspect  " } else { "         " };
+            let label = if index == 0 { "Suspect     " } else { "            " };
             page.long_paragraph(&[(DIM, label)], PLAIN, suspect, 2);
         }
         if !dump.things.is_empty() {
-            page.long_paragraph(&[(DIM, "Running  ")], PLAIN, &phrases::things(dump), 3);
+            page.long_paragraph(&[(DIM, "Running     ")], PLAIN, &phrases::things(dump), 3);
         }
         if let Some(controllers) = phrases::controllers(dump) {
-            page.long_paragraph(&[(DIM, "Workers  ")], PLAIN, &controllers, 2);
-        }
-        // The charts are the first to give way.
-        if budget == BUDGETS[0] {
-            charts(page, dump);
+            page.long_paragraph(&[(DIM, "Workers     ")], PLAIN, &controllers, 2);
         }
         page.gap();
     }

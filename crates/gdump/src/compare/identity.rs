@@ -5,9 +5,14 @@ use gdump_parse::{Frame, Goroutine, Producer, WaitClass};
 
 use crate::analysis::Analysis;
 use crate::snapshot::{Program, Snapshot};
-use crate::tuning::{
-    CLASHING_IDS, HALF, ID_BATCH, SEVERAL, STAMP_ERROR_MINUTES, sample::FOR_IDENTITY,
-};
+use crate::tuning::{ID_BATCH, MIN_PATTERN, STAMP_ERROR_MINUTES, Share, sample::FOR_IDENTITY};
+
+/// One odd goroutine in a large dump is more likely a damaged line than another process.
+const CLASHING_IDS: Share = Share(0.005);
+/// A stack that grows is moved, so some of the pointers of one process do change.
+pub(super) const MOVED_POINTERS: Share = Share(0.5);
+/// Two start-ups of one program end within a few batches of ids of each other.
+const STARTUP_SPREAD: u64 = 3 * ID_BATCH;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Relation {
@@ -77,7 +82,7 @@ fn ids_clash(a: &Snapshot, b: &Snapshot) -> bool {
             moved += u64::from(x != y);
         }
     }
-    other_creator > CLASHING_IDS.of(shared) || (moved > 1 && moved > HALF.of(resting))
+    other_creator > CLASHING_IDS.of(shared) || (moved > 1 && moved > MOVED_POINTERS.of(resting))
 }
 
 /// Whether `main` took the dump while it panicked, as a handler does that reports and exits.
@@ -102,7 +107,7 @@ fn started_anew(earlier: &Snapshot, later: &Snapshot) -> bool {
         is_any_older |= then != now && now <= earlier.clock.newest_id;
     }
     let have_waits = earlier.clock.longest_wait > 0 || later.clock.longest_wait > 0;
-    let is_as_old = later.clock.newest_id.abs_diff(earlier.clock.newest_id) <= SEVERAL * ID_BATCH;
+    let is_as_old = later.clock.newest_id.abs_diff(earlier.clock.newest_id) <= STARTUP_SPREAD;
     !have_waits && is_as_old && is_any_older && changed > kept.max(1)
 }
 
@@ -153,5 +158,5 @@ fn has_newcomers_from_the_past(earlier: &Snapshot, later: &Snapshot) -> bool {
     };
     is_whole
         && earlier.clock.longest_wait > 0
-        && sample(later).filter(is_missing).count() as u64 >= SEVERAL
+        && sample(later).filter(is_missing).count() as u64 >= MIN_PATTERN
 }

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
+use super::record::Record;
+use super::report::DiffReport;
 use super::span::Span;
 use super::tracks::Track;
-use super::{DiffReport, Series};
 use crate::analysis::Analysis;
 use crate::display::counted;
 use crate::finding::{Finding, FindingKind, Severity};
-use crate::infer::Inference;
+use crate::infer::infer;
 use crate::rules::Context;
 use crate::snapshot::Coverage;
 use crate::triage;
@@ -19,7 +20,7 @@ const MAX_COUNTS: usize = 1 << 20;
 
 const ALL_CLEAR: &str = "No sign of a hang, or of growth between these dumps.";
 
-pub(super) fn report(series: &Series) -> DiffReport {
+pub(super) fn report(record: &Record, notices: Vec<String>) -> DiffReport {
     let mut report = DiffReport {
         schema_version: SCHEMA_VERSION,
         verdict: Verdict::new(
@@ -28,8 +29,8 @@ pub(super) fn report(series: &Series) -> DiffReport {
             vec!["There is no dump to compare.".into()],
             ALL_CLEAR,
         ),
-        notices: series.notices.clone(),
-        dumps: series.samples.iter().map(|(.., sample)| sample.clone()).collect(),
+        notices,
+        dumps: record.samples.iter().map(|kept| kept.sample.clone()).collect(),
         elapsed: None,
         findings: Vec::new(),
         cleared: Vec::new(),
@@ -37,13 +38,13 @@ pub(super) fn report(series: &Series) -> DiffReport {
         hidden: 0,
         warnings: Vec::new(),
     };
-    let Some(last) = &series.last else { return report };
-    let span = Span::of(series);
+    let Some(last) = &record.last else { return report };
+    let span = Span::of(record);
     let Judged { mut findings, cleared, ignored, mut tracks } = judge_tracks(last, &span);
-    recall_before_restart(series, &tracks, &mut findings);
+    recall_before_restart(record, &tracks, &mut findings);
     triage::rank(&mut findings);
 
-    let left_out = leave_out_passing(&mut tracks, series, &findings);
+    let left_out = leave_out_passing(&mut tracks, record, &findings);
     if left_out > 0 {
         let groups = counted(left_out as u64, "small group");
         report
@@ -51,25 +52,25 @@ pub(super) fn report(series: &Series) -> DiffReport {
             .push(format!("Left out {groups}, each in neither the first dump nor the last."));
     }
 
-    let has_id = series.view.filter.id_test(&findings);
-    let hides_idle = series.view.filter.idle_test(&findings);
+    let has_id = record.view.filter.id_test(&findings);
+    let hides_idle = record.view.filter.idle_test(&findings);
     report.groups = tracks
         .iter()
         .filter(|track| has_id(&track.id))
         .filter_map(|track| track.shown(&span, hides_idle(&track.id)))
         .collect();
     drop((has_id, hides_idle));
-    report.groups.sort_by_cached_key(|group| series.view.sort.key(&group.group));
+    report.groups.sort_by_cached_key(|group| record.view.sort.key(&group.group));
     report.hidden =
         last.snapshot.total - report.groups.iter().map(|group| group.group.count).sum::<u64>();
-    report.verdict = Verdict::new(&findings, ignored, limits(series, last, &span), ALL_CLEAR);
+    report.verdict = Verdict::new(&findings, ignored, limits(record, last, &span), ALL_CLEAR);
     DiffReport { elapsed: span.elapsed, findings, cleared, ..report }
 }
 
 /// The alarms that the dumps so far give.
-pub(super) fn alarms(series: &Series) -> Vec<Finding> {
-    let Some(last) = &series.last else { return Vec::new() };
-    let mut findings = judge_tracks(last, &Span::of(series)).findings;
+pub(super) fn alarms(record: &Record) -> Vec<Finding> {
+    let Some(last) = &record.last else { return Vec::new() };
+    let mut findings = judge_tracks(last, &Span::of(record)).findings;
     findings.retain(Finding::is_alarm);
     triage::rank(&mut findings);
     findings
@@ -92,7 +93,7 @@ fn judge_tracks<'a>(last: &'a Analysis, span: &Span<'a>) -> Judged<'a> {
         _ => &finding.root_groups,
     });
     let stuck: Vec<_> = stuck_ids.filter_map(|id| snapshot.group_by_id(id)).collect();
-    let (tracks, track_of_group) = Track::all(span, snapshot, &stuck);
+    let (tracks, track_of_group) = Track::all(span.record, snapshot, &stuck);
     let track_of =
         |id: &String| snapshot.group_by_id(id).map(|group| &tracks[track_of_group[group.index]]);
     for finding in findings.iter_mut().chain(&mut cleared) {
@@ -103,18 +104,20 @@ fn judge_tracks<'a>(last: &'a Analysis, span: &Span<'a>) -> Judged<'a> {
 
 /// Drops the smallest of the tracks that came and went, if the report would be too large with
 /// them, and says how many.
-fn leave_out_passing(tracks: &mut Vec<Track<'_>>, series: &Series, findings: &[Finding]) -> usize {
-    let ([(first, ..), .., (last, ..)], true) =
-        (&series.samples[..], tracks.len() * series.samples.len() > MAX_COUNTS)
+fn leave_out_passing(tracks: &mut Vec<Track<'_>>, record: &Record, findings: &[Finding]) -> usize {
+    let ([first, .., last], true) =
+        (&record.samples[..], tracks.len() * record.samples.len() > MAX_COUNTS)
     else {
         return 0;
     };
     let named: foldhash::HashSet<&String> = findings.iter().flat_map(|it| &it.groups).collect();
     let is_passing = |track: &Track<'_>| {
-        track.total(*first) == 0 && track.total(*last) == 0 && !named.contains(&track.id)
+        track.total(first.number) == 0
+            && track.total(last.number) == 0
+            && !named.contains(&track.id)
     };
     let (mut passing, lasting): (Vec<_>, Vec<_>) = tracks.drain(..).partition(is_passing);
-    let kept = (MAX_COUNTS / series.samples.len()).min(passing.len());
+    let kept = (MAX_COUNTS / record.samples.len()).min(passing.len());
     passing.sort_by_cached_key(|track| Reverse(track.peak()));
     let left_out = passing.split_off(kept).len();
     tracks.extend(lasting.into_iter().chain(passing));
@@ -122,16 +125,16 @@ fn leave_out_passing(tracks: &mut Vec<Track<'_>>, series: &Series, findings: &[F
 }
 
 /// The last dump, with the findings, the accounts and the verdict that the series gives it.
-pub(super) fn into_last(mut series: Series) -> Option<Analysis> {
-    let (last, span) = (series.last.as_ref()?, Span::of(&series));
-    let (snapshot, limits) = (&last.snapshot, limits(&series, last, &span));
+pub(super) fn into_last(mut record: Record) -> Option<Analysis> {
+    let (last, span) = (record.last.as_ref()?, Span::of(&record));
+    let (snapshot, limits) = (&last.snapshot, limits(&record, last, &span));
     let judged = span.history(snapshot).map(|history| {
-        let inference = Inference::new(snapshot, Some(&history));
+        let inference = infer(snapshot, Some(&history));
         let outcome =
             triage::run(Context { snapshot, inference: &inference, history: Some(&history) });
         (inference, outcome)
     });
-    let mut last = series.last.take()?;
+    let mut last = record.last.take()?;
     if let Some((inference, outcome)) = judged {
         last.inference = inference;
         last.adopt(outcome);
@@ -146,7 +149,7 @@ fn judge(last: &Analysis, span: &Span<'_>) -> (Vec<Finding>, Vec<Finding>, Ignor
     let Some(history) = span.history(snapshot) else {
         return (last.findings().to_vec(), Vec::new(), Ignored::of(last.all_ignored()));
     };
-    let inference = Inference::new(snapshot, Some(&history));
+    let inference = infer(snapshot, Some(&history));
     let mut outcome =
         triage::run(Context { snapshot, inference: &inference, history: Some(&history) });
     outcome.findings.extend_from_slice(&last.custom_findings);
@@ -155,13 +158,13 @@ fn judge(last: &Analysis, span: &Span<'_>) -> (Vec<Finding>, Vec<Finding>, Ignor
 }
 
 /// A leak does not go away because the process restarted. Until it shows again it is a note.
-fn recall_before_restart(series: &Series, tracks: &[Track<'_>], findings: &mut Vec<Finding>) {
+fn recall_before_restart(record: &Record, tracks: &[Track<'_>], findings: &mut Vec<Finding>) {
     let ids: foldhash::HashSet<&str> = tracks
         .iter()
         .map(|track| track.id.as_str())
-        .filter(|_| !series.before_restart.is_empty())
+        .filter(|_| !record.before_restart.is_empty())
         .collect();
-    for old in series.before_restart.iter().filter(|_| !series.has_other_program) {
+    for old in record.before_restart.iter().filter(|_| !record.has_other_program) {
         if !findings.iter().any(|new| new.fingerprint == old.fingerprint) {
             let mut note = Finding {
                 severity: Severity::Note,
@@ -174,8 +177,8 @@ fn recall_before_restart(series: &Series, tracks: &[Track<'_>], findings: &mut V
     }
 }
 
-fn limits(series: &Series, last: &Analysis, span: &Span<'_>) -> Vec<String> {
-    let limit = if span.steps() == 0 && series.samples.len() > 1 {
+fn limits(record: &Record, last: &Analysis, span: &Span<'_>) -> Vec<String> {
+    let limit = if span.steps() == 0 && record.samples.len() > 1 {
         Some("Only the last dump is of the current process, so growth cannot be judged.")
     } else if span.steps() == 0 {
         Some("There is only one dump, so growth cannot be judged.")

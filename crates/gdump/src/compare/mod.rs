@@ -1,7 +1,7 @@
 //! Compares dumps of one process over time. One dump gives a suspicion; two settle it.
 //!
 //! ```
-//! # let dump = |last: u64| (2..last).map(|id| format!("goroutine {id} [select]:\nmain.watch()\n\t/m.go:9 +0x1\n\
+//! # let dump = |last: u64| format!("goroutine 1 [running]:\nmain.main()\n\t/m.go:3 +0x1\n\n") + &(2..last).map(|id| format!("goroutine {id} [select]:\nmain.watch()\n\t/m.go:9 +0x1\n\
 //! # created by main.serve\n\t/m.go:5 +0x1\n\n")).collect::<String>();
 //! # let texts = [dump(20), dump(60), dump(100)];
 //! let mut dumps = Vec::new();
@@ -14,23 +14,22 @@
 //! # Ok::<(), gdump::ReadError>(())
 //! ```
 
-mod as_given;
 mod identity;
 mod judge;
+mod listing;
 mod order;
+mod record;
 mod report;
 mod series;
 mod span;
-mod timeline;
 mod tracks;
 
 use gdump_parse::Dump;
 
-pub use self::as_given::AsGiven;
 pub(crate) use self::identity::{are_of_one_process, are_of_one_program, share_ids};
+pub(crate) use self::order::put_in_order;
 pub use self::report::{DiffGroup, DiffReport, Elapsed, Sample, Trend};
 pub use self::series::Series;
-pub use self::timeline::Timeline;
 use crate::analysis::Analysis;
 use crate::analyzer::Analyzer;
 use crate::view::View;
@@ -40,16 +39,13 @@ use crate::view::View;
 /// Dumps that are clearly out of order are put in order, and repeats are skipped; the report's
 /// `notices` say so. Of the view, the filter applies; groups are those that the comparison follows.
 pub fn diff(analyzer: &Analyzer, dumps: Vec<Dump>, view: &View) -> DiffReport {
-    let (repeats, dumps): (Vec<Dump>, Vec<Dump>) = dumps.into_iter().partition(Dump::is_repeat);
-    let mut analyses: Vec<Analysis> =
-        dumps.into_iter().map(|dump| analyzer.analyze(dump)).collect();
-    let was_disordered = !order::put_in_order(&mut analyses).is_sorted();
+    let analyses = dumps.into_iter().map(|dump| analyzer.analyze(dump));
+    let (repeats, mut analyses): (Vec<_>, Vec<_>) = analyses.partition(|it| it.dump().is_repeat());
+    let was_disordered = !put_in_order(&mut analyses).is_sorted();
 
     let mut series = Series::new(view.clone());
-    for analysis in analyses {
-        series.push(analysis);
-    }
-    let mut report = as_given::report(&series, repeats.len());
+    series.extend(analyses.into_iter().chain(repeats));
+    let mut report = series.report();
     if was_disordered {
         report
             .notices
@@ -58,15 +54,27 @@ pub fn diff(analyzer: &Analyzer, dumps: Vec<Dump>, view: &View) -> DiffReport {
     report
 }
 
-/// The latest of some dumps of one process, judged as [`diff`] judges it, and the positions of the
-/// dumps since the last restart, in time order.
-pub(crate) fn judge_latest(mut analyses: Vec<Analysis>) -> Option<(Analysis, Vec<usize>)> {
-    let mut positions = order::put_in_order(&mut analyses);
-    let mut series = Series::new(View::default());
+/// Splits dumps into runs that show themselves to be of one process, each in time order and ready
+/// for a [`Series`]. A profile or a repeat is a run by itself.
+pub fn by_process(analyses: Vec<Analysis>) -> Vec<Vec<Analysis>> {
+    let mut runs: Vec<Vec<Analysis>> = Vec::new();
+    let mut open: Option<usize> = None;
     for analysis in analyses {
-        series.push(analysis);
+        // Profiles of two replicas look like two of one process, so only ids make a series.
+        let can_join = analysis.snapshot.clock.newest_id > 0 && !analysis.dump().is_repeat();
+        let is_continued =
+            |&run: &usize| runs[run].last().is_some_and(|it| are_of_one_process(it, &analysis));
+        if can_join && let Some(run) = open.filter(is_continued) {
+            runs[run].push(analysis);
+            continue;
+        }
+        if can_join {
+            open = Some(runs.len());
+        }
+        runs.push(vec![analysis]);
     }
-    let restart = series.samples.iter().rposition(|(.., sample)| sample.restarted);
-    positions.drain(..restart.unwrap_or(0));
-    Some((judge::into_last(series)?, positions))
+    for run in &mut runs {
+        put_in_order(run);
+    }
+    runs
 }

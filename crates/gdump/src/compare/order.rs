@@ -5,14 +5,17 @@
 
 use gdump_parse::{Dump, Timestamp};
 
-use super::identity::{Relation, relation, sample};
+use super::identity::{MOVED_POINTERS, Relation, relation, sample};
 use crate::analysis::Analysis;
 use crate::snapshot::Snapshot;
-use crate::tuning::{HALF, ID_BATCH, QUARTER, SEVERAL};
+use crate::tuning::{ID_BATCH, MIN_PATTERN, Share};
+
+/// A processor that was idle hands out ids from an old batch, so a few strangers are normal.
+const STRANGE_IDS: Share = Share(0.25);
 
 /// Sorts the dumps if their time stamps, or their ids and waits, show another order. Gives the
 /// position that each had.
-pub(super) fn put_in_order(analyses: &mut Vec<Analysis>) -> Vec<usize> {
+pub(crate) fn put_in_order(analyses: &mut Vec<Analysis>) -> Vec<usize> {
     let given: Vec<&Snapshot> = analyses.iter().map(|analysis| &analysis.snapshot).collect();
     let order = by_stamps(&given)
         .or_else(|| by_ids_and_waits(&given))
@@ -110,7 +113,9 @@ fn ids_continue(earlier: &Snapshot, later: &Snapshot) -> bool {
             moved += u64::from(then != now);
         }
     }
-    // A processor that was idle hands out ids from an old batch, so a few strangers are normal.
     let has_died = earlier.dump.crash().is_some();
-    !has_died && kept >= SEVERAL && strange <= QUARTER.of(kept) && moved <= HALF.of(with_address)
+    !has_died
+        && kept >= MIN_PATTERN
+        && strange <= STRANGE_IDS.of(kept)
+        && moved <= MOVED_POINTERS.of(with_address)
 }

@@ -1,256 +1,104 @@
-//! Takes dumps one at a time, and keeps only what a comparison needs of the earlier ones.
+//! The one way to compare dumps: they are pushed in time order, and the last is judged.
 
-use foldhash::fast::RandomState;
-use foldhash::{HashMap, HashSet};
-use gdump_parse::{Goroutine, GoroutineId};
-use indexmap::IndexMap;
-
-use super::identity::{self, Relation};
-use super::{DiffReport, Sample, judge, order};
+use super::identity::{Relation, relation};
+use super::record::Record;
+use super::report::DiffReport;
+use super::{judge, order};
 use crate::analysis::Analysis;
-use crate::finding::Finding;
-use crate::group::Group;
-use crate::snapshot::Likeness;
+use crate::display::counted;
 use crate::view::View;
 
-/// Notices past this many replace the oldest.
-const MAX_NOTICES: usize = 8;
-
-/// Where goroutines wait, with its history.
-#[derive(Debug)]
-pub(super) struct Place {
-    pub likeness: Likeness,
-    /// By the number of the dump, ascending. Dumps that lack the place are left out.
-    pub counts: Vec<(u32, Count)>,
-    /// Its commonest stack in the last dump that had it, and that dump's number.
-    pub example: (u32, Group),
-}
-
-impl Place {
-    pub fn count(&self, number: u32) -> Count {
-        let found = self.counts.binary_search_by_key(&number, |&(number, _)| number);
-        found.map_or(Count::default(), |at| self.counts[at].1)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Count {
-    pub all: u64,
-    /// Those that pass the filter, idle or not.
-    pub shown: u64,
-    /// The idle ones among those. Whether they are hidden depends on findings that come later.
-    pub idle: u64,
-}
-
-/// What is known of one goroutine of the last dump. Dumps are numbered as they are pushed.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Sighting {
-    likeness: Likeness,
-    /// The dump since which it has been doing the same job.
-    pub since: u32,
-    /// The dump since which it has been waiting at the same place, with minutes that only grow.
-    pub still_since: u32,
-    minutes: u32,
-    /// A hash of the pointers that its frames were called with, or 0 if none is known.
-    arguments: u64,
-}
-
-/// A comparison that grows by one dump at a time, as when sampling a live process.
+/// A comparison that grows by one dump at a time. It keeps only the counts of the earlier ones.
 #[derive(Debug)]
 pub struct Series {
-    pub(super) view: View,
-    max_samples: usize,
-    /// Each with its number and its highest id.
-    pub(super) samples: Vec<(u32, u64, Sample)>,
-    pub(super) places: IndexMap<Likeness, Place, RandomState>,
-    /// Purposes that one goroutine has been seen to have both of.
-    pub(super) same_purpose: HashSet<(u64, u64)>,
-    pub(super) sightings: HashMap<GoroutineId, Sighting>,
-    pub(super) last: Option<Analysis>,
-    pub(super) notices: Vec<String>,
-    /// The alarms of the run before the last restart.
-    pub(super) before_restart: Vec<Finding>,
-    pub(super) has_other_program: bool,
+    record: Record,
+    repeats: u64,
+    is_in_order: bool,
+    /// The earlier dumps, if they are wanted.
+    earlier: Option<Vec<Analysis>>,
 }
 
 impl Series {
     /// An empty series. Of the view, the filter and the order apply.
     pub fn new(view: View) -> Self {
-        Self {
-            view,
-            max_samples: usize::MAX,
-            samples: Vec::new(),
-            places: IndexMap::default(),
-            same_purpose: HashSet::default(),
-            sightings: HashMap::default(),
-            last: None,
-            notices: Vec::new(),
-            before_restart: Vec::new(),
-            has_other_program: false,
-        }
+        let record = Record { view, ..Record::default() };
+        Self { record, repeats: 0, is_in_order: true, earlier: None }
     }
 
     /// Keeps at most this many samples, at least 4, by thinning them out. Memory then stays level
     /// however many are pushed.
     #[must_use]
     pub fn max_samples(mut self, most: usize) -> Self {
-        self.max_samples = most.max(4);
+        self.record.max_samples = Some(most.max(4));
         self
     }
 
-    /// Adds the next dump.
-    pub fn push(&mut self, analysis: Analysis) {
-        self.replace_last(analysis);
+    /// Keeps every dump whole, for [`into_analyses`](Self::into_analyses).
+    #[must_use]
+    pub fn keep_analyses(mut self) -> Self {
+        self.earlier = Some(Vec::new());
+        self
     }
 
-    /// Adds the next dump, and gives back the one before, which the series no longer needs.
-    pub(super) fn replace_last(&mut self, analysis: Analysis) -> Option<Analysis> {
-        let number = self.samples.last().map_or(0, |(number, ..)| number + 1);
-        let relation = self
-            .last
-            .as_ref()
-            .map_or(Relation::Later, |last| identity::relation(&last.snapshot, &analysis.snapshot));
-        if relation != Relation::Later {
-            self.end_run(relation, number, &analysis);
-        }
-        self.note_doubtful_order(&analysis);
-        if self.samples.len() >= self.max_samples {
-            self.thin_out();
-        }
-
-        let (snapshot, dump) = (&analysis.snapshot, analysis.dump());
-        let likenesses: Vec<Likeness> = snapshot.groups().map(Likeness::of).collect();
-        for (group, &likeness) in snapshot.groups().zip(&likenesses) {
-            let place = self.places.entry(likeness).or_insert_with(|| Place {
-                likeness,
-                counts: Vec::new(),
-                example: (number, group.without_ids()),
-            });
-            if place.example.0 != number {
-                place.example = (number, group.without_ids());
+    /// Adds the next dump, unless it is the one before, printed twice.
+    pub fn push(&mut self, analysis: Analysis) {
+        let mut to_last = Relation::Later;
+        if let Some(last) = &self.record.last {
+            if analysis.dump().is_repeat() {
+                self.repeats += 1;
+                return;
             }
-            let earlier = place.counts.pop_if(|(latest, _)| *latest == number);
-            let mut count = earlier.map_or(Count::default(), |(_, count)| count);
-            let shown = self.view.filter.count_in(group);
-            count.all += group.count;
-            count.shown += shown;
-            count.idle += if group.idle { shown } else { 0 };
-            place.counts.push((number, count));
+            to_last = relation(&last.snapshot, &analysis.snapshot);
+            self.is_in_order &= to_last != Relation::Younger
+                && order::stamps_agree(last.dump(), analysis.dump()) != Some(false);
         }
-        self.follow_goroutines(&analysis, &likenesses, number);
+        // The alarms of one program say nothing about another.
+        if matches!(to_last, Relation::Younger | Relation::OtherProcess)
+            && !self.record.has_other_program
+        {
+            let alarms = judge::alarms(&self.record);
+            if !alarms.is_empty() {
+                self.record.before_restart = alarms;
+            }
+        }
+        let before = self.record.add(analysis, to_last);
+        if let Some(earlier) = &mut self.earlier {
+            earlier.extend(before);
+        }
+    }
 
-        let sample = Sample {
-            source: dump.source().to_owned(),
-            number: dump.number(),
-            time: dump.time().cloned(),
-            format: dump.format(),
-            goroutines: snapshot.total,
-            longest_wait_minutes: Some(snapshot.clock.longest_wait).filter(|&minutes| minutes > 0),
-            restarted: relation != Relation::Later,
-        };
-        self.samples.push((number, snapshot.clock.newest_id, sample));
-        self.last.replace(analysis)
+    /// Whether no dump has seemed older than the one before it. If one has, the process restarted
+    /// or the order is wrong, and [`diff`](super::diff) can tell which.
+    pub fn is_in_order(&self) -> bool {
+        self.is_in_order
+    }
+
+    /// What a reader must know about the dumps, such as a restart.
+    pub fn notices(&self) -> Vec<String> {
+        let skipped = format!("Skipped {}, printed twice.", counted(self.repeats, "dump"));
+        self.record.notices.iter().cloned().chain((self.repeats > 0).then_some(skipped)).collect()
+    }
+
+    /// How many of the dumps came before the last restart.
+    pub(crate) fn before_restart(&self) -> usize {
+        self.record.samples.iter().rposition(|kept| kept.sample.restarted).unwrap_or(0)
     }
 
     /// Compares the dumps so far.
     pub fn report(&self) -> DiffReport {
-        judge::report(self)
+        judge::report(&self.record, self.notices())
     }
 
-    fn end_run(&mut self, relation: Relation, number: u32, next: &Analysis) {
-        self.has_other_program |= relation == Relation::OtherProgram;
-        // The alarms of one program say nothing about another.
-        if !self.has_other_program {
-            let alarms = judge::alarms(self);
-            if !alarms.is_empty() {
-                self.before_restart = alarms;
-            }
-        }
-        self.sightings.clear();
-
-        let this = next.dump().number().unwrap_or(number as usize + 1);
-        let previous = self.last.as_ref().and_then(|last| last.dump().number());
-        let previous = previous.unwrap_or(number as usize);
-        let is_order_known = self
-            .last
-            .as_ref()
-            .is_some_and(|last| order::stamps_agree(last.dump(), next.dump()) == Some(true));
-        self.notices.push(match relation {
-            Relation::OtherProgram => format!("Dumps {previous} and {this} are of unrelated programs, so comparing them means little. `gdump fleet` compares processes."),
-            Relation::Younger if !is_order_known => format!("The process restarted between dumps {previous} and {this}, or they are out of order."),
-            Relation::Younger => format!("The process restarted between dumps {previous} and {this}."),
-            _ => format!("The process restarted between dumps {previous} and {this}, or they are of different processes or builds."),
-        });
-        self.notices.drain(..self.notices.len().saturating_sub(MAX_NOTICES));
-    }
-
-    /// Profiles have no ids that could confirm their order against a time stamp.
-    fn note_doubtful_order(&mut self, next: &Analysis) {
-        const DOUBT: &str = "The time stamps run backwards but lack a date, year or zone, so the dumps are compared in the order given.";
-        let runs_backwards =
-            |last: &Analysis| order::stamps_agree(last.dump(), next.dump()) == Some(false);
-        if next.snapshot.clock.newest_id == 0
-            && next.dump().time().is_some_and(|time| !time.is_exact())
-            && self.last.as_ref().is_some_and(runs_backwards)
-            && !self.notices.iter().any(|notice| notice == DOUBT)
-        {
-            self.notices.push(DOUBT.to_owned());
-        }
-    }
-
-    fn follow_goroutines(&mut self, analysis: &Analysis, likenesses: &[Likeness], number: u32) {
-        let goroutines = analysis.dump().goroutines();
-        let mut sightings =
-            HashMap::with_capacity_and_hasher(goroutines.len(), RandomState::default());
-        for goroutine in goroutines {
-            let Some(id) = goroutine.id() else { continue };
-            let likeness = likenesses[analysis.snapshot.index_of(goroutine)];
-            let minutes = goroutine.wait_minutes().unwrap_or(0);
-            let arguments = arguments_of(goroutine);
-            let mut sighting =
-                Sighting { likeness, since: number, still_since: number, minutes, arguments };
-            if let Some(before) = self.sightings.get(&id) {
-                let is_same_job = before.likeness.entry == likeness.entry && likeness.entry != 0;
-                if is_same_job && before.likeness.purpose != likeness.purpose {
-                    self.same_purpose.insert((before.likeness.purpose, likeness.purpose));
-                }
-                if is_same_job || before.likeness.purpose == likeness.purpose {
-                    sighting.since = before.since;
-                }
-                let has_same_call =
-                    before.arguments == arguments || before.arguments == 0 || arguments == 0;
-                if before.likeness.place == likeness.place
-                    && minutes >= before.minutes
-                    && has_same_call
-                {
-                    sighting.still_since = before.still_since;
-                }
-            }
-            sightings.insert(id, sighting);
-        }
-        self.sightings = sightings;
-    }
-
-    /// Drops every second sample, and the places that only those had.
-    fn thin_out(&mut self) {
-        let last = self.samples.len() - 1;
-        let is_kept = |index: usize| index.is_multiple_of(2) || index == last;
-        for index in (1..last).filter(|&index| !is_kept(index)) {
-            self.samples[index + 1].2.restarted |= self.samples[index].2.restarted;
-        }
-        let mut indexes = 0..;
-        self.samples.retain(|_| indexes.next().is_some_and(is_kept));
-        let kept: HashSet<u32> = self.samples.iter().map(|&(number, ..)| number).collect();
-        self.places.retain(|_, place| {
-            place.counts.retain(|(number, _)| kept.contains(number));
-            !place.counts.is_empty()
-        });
+    /// The dumps that were kept, and then the last, judged with the others as evidence.
+    pub fn into_analyses(self) -> Vec<Analysis> {
+        let mut analyses = self.earlier.unwrap_or_default();
+        analyses.extend(judge::into_last(self.record));
+        analyses
     }
 }
 
-/// A worker that is at the same line with other pointers has gone on to another job.
-fn arguments_of(goroutine: Goroutine<'_>) -> u64 {
-    let is_parked_for_long = goroutine.wait_minutes().is_some();
-    let pointers = goroutine.pointers().take(if is_parked_for_long { 0 } else { usize::MAX });
-    pointers.fold(0, |hash: u64, (_, address)| hash.rotate_left(5) ^ address.get())
+impl Extend<Analysis> for Series {
+    fn extend<T: IntoIterator<Item = Analysis>>(&mut self, analyses: T) {
+        analyses.into_iter().for_each(|analysis| self.push(analysis));
+    }
 }

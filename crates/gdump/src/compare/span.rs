@@ -2,8 +2,8 @@
 
 use gdump_parse::{Format, Goroutine};
 
-use super::Elapsed;
-use super::series::{Series, Sighting};
+use super::record::{Record, Sighting};
+use super::report::Elapsed;
 use super::tracks::Track;
 use crate::evidence::{GroupHistory, History, Trend};
 use crate::snapshot::{GroupRef, Likeness, Snapshot};
@@ -14,7 +14,7 @@ const CHECKPOINTS: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct Span<'a> {
-    pub series: &'a Series,
+    pub record: &'a Record,
     /// Indexes of samples, the last one last.
     pub checkpoints: Vec<usize>,
     pub elapsed: Option<Elapsed>,
@@ -23,18 +23,18 @@ pub(super) struct Span<'a> {
 }
 
 impl<'a> Span<'a> {
-    pub fn of(series: &'a Series) -> Self {
-        let samples = &series.samples;
-        let first = samples.iter().rposition(|(.., sample)| sample.restarted).unwrap_or(0);
+    pub fn of(record: &'a Record) -> Self {
+        let samples = &record.samples;
+        let first = samples.iter().rposition(|kept| kept.sample.restarted).unwrap_or(0);
         let last = samples.len() - 1;
         let steps = (last - first).min(CHECKPOINTS - 1);
         Self {
-            series,
+            record,
             checkpoints: (0..=steps)
                 .map(|step| first + (last - first) * step / steps.max(1))
                 .collect(),
-            elapsed: Elapsed::between(&samples[first].2, &samples[last].2),
-            has_ids: samples[first..].iter().all(|(.., sample)| sample.format == Format::Traceback),
+            elapsed: Elapsed::between(&samples[first].sample, &samples[last].sample),
+            has_ids: samples[first..].iter().all(|kept| kept.sample.format == Format::Traceback),
         }
     }
 
@@ -46,21 +46,23 @@ impl<'a> Span<'a> {
     /// The series as evidence about its last dump, if it has an earlier one.
     pub fn history(&self, last: &'a Snapshot) -> Option<History> {
         let previous = self.checkpoints[self.steps().checked_sub(1)?];
-        let (tracks, track_of_group) = Track::all(self, last, &[]);
+        let (tracks, track_of_group) = Track::all(self.record, last, &[]);
         let at_checkpoints = |count: &dyn Fn(usize) -> u64| {
             self.checkpoints.iter().map(|&sample| count(sample)).collect()
         };
         let places: Vec<Vec<u64>> = self
-            .series
+            .record
             .places
             .values()
-            .map(|place| at_checkpoints(&|sample| place.count(self.series.samples[sample].0).all))
+            .map(|place| {
+                at_checkpoints(&|sample| place.count(self.record.samples[sample].number).all)
+            })
             .collect();
 
         let mut groups = Vec::new();
         let mut unmoved_at = vec![0; places.len()];
         for (group, trend) in last.groups().zip(track_of_group) {
-            let place = self.series.places.get_index_of(&Likeness::of(group)).unwrap_or(0);
+            let place = self.record.places.get_index_of(&Likeness::of(group)).unwrap_or(0);
             let unmoved =
                 group.part(|member| self.goes_back_to(member, previous, |it| it.still_since));
             unmoved_at[place] += unmoved.map_or(0, |part| part.count);
@@ -72,7 +74,7 @@ impl<'a> Span<'a> {
 
         let trend = |track: &Track<'_>| Trend {
             groups: track.groups.iter().map(|group| group.index).collect(),
-            counts: at_checkpoints(&|sample| track.total(self.series.samples[sample].0)),
+            counts: at_checkpoints(&|sample| track.total(self.record.samples[sample].number)),
             survivors: self.survivors(&track.groups, previous),
         };
         let basis = |elapsed: Elapsed| {
@@ -90,7 +92,8 @@ impl<'a> Span<'a> {
                 .filter(is_precise)
                 .map(|elapsed| format!("{elapsed}, {}", basis(elapsed))),
             has_ids: self.has_ids,
-            first_newest_id: self.series.samples[self.checkpoints[0]].1,
+            first_newest_id: self.record.samples[self.checkpoints[0]].newest_id,
+            runnable_before: self.record.samples[previous].runnable,
             groups,
             trends: tracks.iter().map(trend).collect(),
             places,
@@ -109,7 +112,7 @@ impl<'a> Span<'a> {
         sample: usize,
         since: fn(&Sighting) -> u32,
     ) -> bool {
-        let sighting = goroutine.id().and_then(|id| self.series.sightings.get(&id));
-        sighting.is_some_and(|sighting| since(sighting) <= self.series.samples[sample].0)
+        let sighting = goroutine.id().and_then(|id| self.record.sightings.get(&id));
+        sighting.is_some_and(|sighting| since(sighting) <= self.record.samples[sample].number)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Progress, Signal, Witness};
+use super::witness::{Progress, Witness};
 use crate::catalog::Role;
 use crate::snapshot::{GroupIndex, GroupRef, Members};
 use crate::tuning::{GROWN_MINUTES, STAMP_ERROR_MINUTES};
@@ -20,6 +20,8 @@ pub(crate) struct History {
     pub has_ids: bool,
     /// The highest id of the first dump.
     pub first_newest_id: u64,
+    /// How many goroutines were waiting for a CPU one step ago.
+    pub runnable_before: u64,
     /// By group of the last dump.
     pub groups: Vec<GroupHistory>,
     pub trends: Vec<Trend>,
@@ -97,7 +99,7 @@ impl Witness for History {
         {
             Progress::Unknown
         } else {
-            Progress::Unmoved(Signal::Unmoved.support(), unmoved)
+            Progress::Unmoved(unmoved)
         }
     }
 }

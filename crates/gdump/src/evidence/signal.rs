@@ -1,116 +1,136 @@
-//! The vocabulary of evidence.
+//! The table of signals: what points to the goroutine that others wait for, and how reliably.
 
-use crate::tuning::weight;
+use crate::finding::Basis;
+use crate::graph::ObjectKind;
+use crate::snapshot::Members;
 
-/// How something is known, weakest first.
+/// A signal that is right at least this often, in percent, makes a link. A weaker one only names a
+/// candidate.
+const MIN_LINKING_HIT_RATE: u8 = 90;
+
+/// One observation about a group and the waiters of an object, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Basis {
-    /// Types or packages have the same name.
-    Name,
-    /// Waits are long, or began together.
-    Timing,
-    /// Where goroutines stand in a function, or who started whom.
-    Position,
-    /// The program's source says so, of some instance of the type.
-    Source,
-    /// Pointers are the same.
-    Address,
-    /// The runtime says so.
-    Runtime,
-}
-
-/// One observation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Signal {
-    // About progress.
-    Waited,
-    Unmoved,
-    MarkedLeaked,
-    AllAsleep,
-    TestTimedOut,
-    NoOtherEnd,
-
-    // About who holds a lock or a slot.
+    NotLockedInTheSource,
+    ReleasedByCond,
     OppositeOrder,
-    NestedLocks,
+    LockedInTheSource,
+    StillHandlesRequest,
+    KeepsSlot,
     PastTheWait,
     SameObject,
-    SameType,
-    PastTheCall,
-    SamePackage,
-    SameMoment,
-    KeepsSlot,
-    ReleasedByCond,
-    WriterHasIt,
-    LockedInTheSource,
-    NotLockedInTheSource,
-
-    // About who is to end any other wait.
-    HasTheOtherEnd,
+    NestedLocks,
+    HandedLocks,
+    PastItsOwnWait,
+    Child,
     ServesTheType,
     ServesItself,
-    EntersAgain,
-    SleepsThrough,
-    NeverComesBack,
-    Child,
-    Parent,
-    StartedTogether,
-    OtherSideOfCond,
-    StillHandlesRequest,
+    SameType,
+    ReadsTwice,
+    CalledBack,
+    StartedByTheType,
+    InTheType,
+    SamePackage,
+    SameMoment,
 }
 
-/// An observation, and how it is known.
+/// What must also be true of the group for a signal to count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Support {
-    pub basis: Basis,
-    pub signal: Signal,
+pub(crate) enum Needs {
+    Nothing,
+    /// It can have been where it is since before the first waiter came.
+    ToBeInTime,
+    /// It is stuck in the middle of something, and has been since then.
+    ToBeStuck,
+    /// The signal says that it is not the one, and overrules those with a weaker basis.
+    Refutes,
 }
 
-impl Support {
-    /// Whether it may be stated as a fact.
-    pub fn is_proof(self) -> bool {
-        self.basis >= Basis::Address
-    }
+#[derive(Debug)]
+pub(crate) struct Row {
+    pub signal: Signal,
+    pub name: &'static str,
+    pub kinds: &'static [ObjectKind],
+    pub basis: Basis,
+    /// In percent. `measure` fails if it is right less often on the labelled dumps.
+    pub hit_rate: u8,
+    pub needs: Needs,
+    pub reason: &'static str,
 }
+
+#[rustfmt::skip]
+pub(crate) const SIGNALS: [Row; 21] = {
+    use Basis::*;
+    use Needs::*;
+    use ObjectKind::*;
+    use Signal::*;
+    const LOCKS: &[ObjectKind] = &[Mutex, RwMutex, Once, Descriptor];
+    const GATES: &[ObjectKind] = &[Mutex, RwMutex, Once, Descriptor, Pool, Channel, Cond, WaitGroup];
+    const CHANNELS: &[ObjectKind] = &[Channel, Cond, Pipe];
+    const NO_LOCKS: &[ObjectKind] = &[Channel, Cond, Pipe, WaitGroup, Pool, Outside];
+    const fn row(signal: Signal, name: &'static str, kinds: &'static [ObjectKind], basis: Basis,
+                 hit_rate: u8, needs: Needs, reason: &'static str) -> Row {
+        Row { signal, name, kinds, basis, hit_rate, needs, reason }
+    }
+    [
+        row(NotLockedInTheSource, "not-locked-in-the-source", LOCKS, Address, 100, Refutes,
+            "the source shows that it has not taken this lock"),
+        row(ReleasedByCond, "released-by-cond", LOCKS, Runtime, 100, Refutes,
+            "Cond.Wait gives up the lock of its own type"),
+        row(OppositeOrder, "opposite-order", LOCKS, Address, 100, Nothing,
+            "they run the same code, and each was handed the lock that another wants"),
+        row(LockedInTheSource, "locked-in-the-source", LOCKS, Source, 100, ToBeInTime,
+            "the source shows that it has taken this lock"),
+        row(StillHandlesRequest, "still-handles-request", NO_LOCKS, Position, 100, Nothing,
+            "it is still handling a request"),
+        row(KeepsSlot, "keeps-slot", &[Pool], Position, 100, ToBeInTime,
+            "each keeps a slot until it ends"),
+        row(PastTheWait, "past-the-wait", GATES, Position, 90, ToBeInTime,
+            "it is further down the function in which the others wait"),
+        row(SameObject, "same-object", LOCKS, Address, 90, ToBeInTime,
+            "it is at work on the same object as those that wait"),
+        row(NestedLocks, "nested-locks", LOCKS, Position, 90, Nothing,
+            "each is past a line at which others wait for a lock, and wants a second lock"),
+        row(HandedLocks, "handed-locks", LOCKS, Position, 90, ToBeInTime,
+            "each is a method that waits for the lock of an object it was handed"),
+        row(PastItsOwnWait, "past-its-own-wait", GATES, Position, 90, ToBeInTime,
+            "it was called from further down a function in which others wait for the same thing"),
+        row(Child, "child", NO_LOCKS, Position, 90, ToBeStuck,
+            "the waiter started it, and it has not ended"),
+        row(ServesTheType, "serves-the-type", CHANNELS, Name, 90, ToBeStuck,
+            "it is a goroutine of the type that they call, and is stuck"),
+        row(ServesItself, "serves-itself", &[Channel, WaitGroup], Name, 90, ToBeStuck,
+            "it is itself a goroutine of the type in which it waits"),
+        row(SameType, "same-type", LOCKS, Name, 90, ToBeInTime,
+            "it is stuck in a method of the same type"),
+        row(ReadsTwice, "reads-twice", &[RwMutex], Name, 90, ToBeInTime,
+            "it asks for a read lock inside another method of the type, behind a writer"),
+        row(CalledBack, "called-back", LOCKS, Name, 90, ToBeInTime,
+            "a method of the type has called out, and the callee has called back into the type"),
+        row(StartedByTheType, "started-by-the-type", &[Channel, Cond, Pipe, WaitGroup], Name, 90, ToBeStuck,
+            "the same type started it, and it has not ended"),
+        row(InTheType, "in-the-type", LOCKS, Name, 70, ToBeInTime,
+            "it is in a method of the same type, which may have the lock"),
+        row(SamePackage, "same-package", GATES, Name, 40, ToBeStuck,
+            "it waits in the same package"),
+        row(SameMoment, "same-moment", GATES, Timing, 50, ToBeStuck,
+            "its wait began when that of the first waiter did"),
+    ]
+};
 
 impl Signal {
-    /// The signal with the basis that it has unless addresses confirm it.
-    pub fn support(self) -> Support {
-        let basis = match self {
-            Self::SameType
-            | Self::SamePackage
-            | Self::ServesTheType
-            | Self::ServesItself
-            | Self::OtherSideOfCond => Basis::Name,
-            Self::Waited
-            | Self::Unmoved
-            | Self::SleepsThrough
-            | Self::NeverComesBack
-            | Self::SameMoment
-            | Self::StartedTogether => Basis::Timing,
-            Self::PastTheWait
-            | Self::NestedLocks
-            | Self::PastTheCall
-            | Self::KeepsSlot
-            | Self::EntersAgain
-            | Self::ReleasedByCond
-            | Self::WriterHasIt
-            | Self::Child
-            | Self::Parent
-            | Self::StillHandlesRequest => Basis::Position,
-            Self::NoOtherEnd
-            | Self::LockedInTheSource
-            | Self::NotLockedInTheSource
-            | Self::HasTheOtherEnd => Basis::Source,
-            Self::SameObject | Self::OppositeOrder => Basis::Address,
-            Self::MarkedLeaked | Self::AllAsleep | Self::TestTimedOut => Basis::Runtime,
-        };
-        Support { basis, signal: self }
+    pub fn row(self) -> &'static Row {
+        &SIGNALS[self as usize]
+    }
+
+    /// Whether it is right often enough to make a link.
+    pub fn links(self) -> bool {
+        self.row().hit_rate >= MIN_LINKING_HIT_RATE
     }
 
     /// Whether it shows that the lock was taken, and not merely that it could have been.
     pub fn is_past_the_lock(self) -> bool {
-        matches!(self, Self::PastTheWait | Self::LockedInTheSource)
+        matches!(self, Self::PastTheWait | Self::PastItsOwnWait | Self::LockedInTheSource)
     }
 
     /// Whether it says that goroutines with one stack hold each other's locks.
@@ -118,67 +138,33 @@ impl Signal {
         matches!(self, Self::OppositeOrder | Self::NestedLocks)
     }
 
-    /// How much it counts for being the group that others wait for.
-    pub fn weight(self) -> i32 {
-        match self {
-            Self::OppositeOrder => weight::OPPOSITE_ORDER,
-            Self::NestedLocks => weight::NESTED_LOCKS,
-            Self::LockedInTheSource | Self::HasTheOtherEnd => weight::SHOWN_BY_THE_SOURCE,
-            Self::ServesTheType => weight::SERVES_THE_TYPE,
-            Self::PastTheWait | Self::KeepsSlot => weight::PAST_THE_WAIT,
-            Self::Child | Self::StillHandlesRequest => weight::CHILD,
-            Self::SameObject => weight::SAME_OBJECT,
-            Self::SameType | Self::ServesItself | Self::EntersAgain | Self::OtherSideOfCond => {
-                weight::SAME_TYPE
-            }
-            Self::Parent | Self::StartedTogether => weight::RELATIVE,
-            Self::PastTheCall | Self::SleepsThrough => weight::PAST_THE_CALL,
-            Self::SamePackage => weight::SAME_PACKAGE,
-            _ => weight::SAME_MOMENT,
+    pub fn about(self, members: Members) -> Sign {
+        Sign { signal: self, basis: self.row().basis, members }
+    }
+}
+
+/// A signal that was seen, and in which goroutines.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Sign {
+    pub signal: Signal,
+    /// That of the signal, unless addresses confirm it.
+    pub basis: Basis,
+    pub members: Members,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_signal_has_its_own_row() {
+        for (index, row) in SIGNALS.iter().enumerate() {
+            assert_eq!(row.signal as usize, index, "{}", row.name);
         }
     }
 
-    /// The observation in words.
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::Waited => "it has waited for minutes",
-            Self::Unmoved => "the same ids are at the same place as in the earlier dump",
-            Self::MarkedLeaked => "the runtime has proved that nothing can wake it",
-            Self::AllAsleep => "the runtime found every goroutine asleep",
-            Self::TestTimedOut => "the test ran out of time",
-            Self::OppositeOrder => {
-                "they run the same code, and each has taken the lock that another wants"
-            }
-            Self::NestedLocks => {
-                "each is past a line at which others wait for a lock, and wants a second lock"
-            }
-            Self::PastTheWait => "it is further down the function in which the others wait",
-            Self::SameObject => "it is in a method of the very object that has the lock",
-            Self::SameType => "it is in a method of the same type",
-            Self::PastTheCall => "it is further down a function that the waiters are in",
-            Self::SamePackage => "it is held up in the same package",
-            Self::SameMoment => "it got stuck when the first waiter did",
-            Self::NoOtherEnd => "no goroutine is in the code that could end its wait",
-            Self::LockedInTheSource => "the source shows that it has taken this lock",
-            Self::NotLockedInTheSource => "the source shows that it has not taken this lock",
-            Self::HasTheOtherEnd => {
-                "the source shows that it is in the function that has the other end"
-            }
-            Self::KeepsSlot => "each keeps a slot until it ends",
-            Self::ReleasedByCond => "Cond.Wait gives up the lock of its own type",
-            Self::WriterHasIt => "no writer waits for readers, so a writer has the lock",
-            Self::ServesTheType => "it is a goroutine of the type that they call, and is held up",
-            Self::ServesItself => "it is itself a goroutine of the type in which it waits",
-            Self::EntersAgain => "it has been let in once, and now waits to be let in again",
-            Self::NeverComesBack => "it is at work for them, and yet their wait has not ended",
-            Self::SleepsThrough => {
-                "it is the loop of the code that they call, and has not woken since they came"
-            }
-            Self::Child => "the waiter started it, and it has not ended",
-            Self::Parent => "it started the waiter, and is held up",
-            Self::StartedTogether => "one function started both, and they stopped together",
-            Self::OtherSideOfCond => "it waits on a Cond of the same type, for something else",
-            Self::StillHandlesRequest => "it is still handling a request",
-        }
+    #[test]
+    fn a_package_or_a_moment_alone_makes_no_link() {
+        assert!(!Signal::SamePackage.links() && !Signal::SameMoment.links());
     }
 }

@@ -1,34 +1,36 @@
 //! The witness of the program's source.
 
-use super::{Basis, Progress, Signal, Stacks, Stance, Support, Waiters, Witness};
+use super::signal::{Sign, Signal};
+use super::waiters::Pair;
+use super::witness::{Awaited, Progress, Witness};
 use crate::code::{Held, Lock};
+use crate::finding::Basis;
 use crate::snapshot::GroupRef;
 
 pub(crate) struct SourceCode;
 
 impl Witness for SourceCode {
     fn progress(&self, group: GroupRef<'_>) -> Progress {
-        let never = |members| Progress::Never(Signal::NoOtherEnd.support(), members);
-        group.forsaken().map_or(Progress::Unknown, never)
+        let never = |members| Progress::Never(Basis::Source, members);
+        group.without_counterpart().map_or(Progress::Unknown, never)
     }
 
-    fn holds(&self, holder: GroupRef<'_>, waiters: &Waiters<'_>) -> Stance {
-        let Some(wanted) = wanted_lock(waiters.main()) else { return Stance::Unknown };
-        let by_stacks = Stacks.holds(holder, waiters);
-        let is_ring = matches!(by_stacks, Stance::Holds(support, _) if support.signal.is_ring());
-        if is_ring || matches!(by_stacks, Stance::CannotHold(_)) {
-            return by_stacks;
-        }
-        if taking(holder, waiters.main()).is_some() {
-            let relation = waiters.relation(holder);
-            let signal = Signal::LockedInTheSource;
-            return match by_stacks {
-                // The source knows the lock's name, but only addresses tell its instances apart.
-                Stance::Holds(Support { basis: Basis::Address, .. }, members) => {
-                    Stance::Holds(Support { basis: Basis::Address, signal }, members)
+    fn waits_on(&self, group: GroupRef<'_>, awaited: &mut Awaited) {
+        awaited.name = wanted_lock(group).map(|lock| lock.name.clone());
+        awaited.is_awaited_once = group.waits_once();
+    }
+
+    fn holds(&self, pair: &Pair<'_>) -> Vec<Sign> {
+        let (holder, waiter) = (pair.other, pair.waiters.main());
+        let Some(wanted) = wanted_lock(waiter) else { return Vec::new() };
+        if taking(holder, waiter).is_some() {
+            // The source knows the lock's name, but only addresses tell its instances apart.
+            return match pair.in_same_object {
+                Some(members) => {
+                    vec![Sign { basis: Basis::Address, ..Signal::LockedInTheSource.about(members) }]
                 }
-                _ if relation.is_in_other_object => Stance::Unknown,
-                _ => Stance::Holds(signal.support(), holder.all()),
+                None if pair.is_in_other_object => Vec::new(),
+                None => vec![Signal::LockedInTheSource.about(holder.all())],
             };
         }
         let is_another = |held: &Held| {
@@ -38,13 +40,10 @@ impl Witness for SourceCode {
             let held = holder.statement(frame).and_then(|it| it.held.as_ref());
             held.is_some_and(|held| held.iter().all(is_another))
         };
-        if wanted.is_exact
+        let is_refuted = wanted.is_exact
             && holder.elided.is_none()
-            && frames_in_package(holder, waiters.main()).all(is_clear)
-        {
-            return Stance::CannotHold(Signal::NotLockedInTheSource.support());
-        }
-        Stance::Unknown
+            && frames_in_package(holder, waiter).all(is_clear);
+        Vec::from_iter(is_refuted.then(|| Signal::NotLockedInTheSource.about(holder.all())))
     }
 }
 

@@ -1,69 +1,181 @@
-//! The witness of lines, types and addresses. No dump says who holds a lock, but a holder leaves marks.
+//! The witness of lines, types and addresses. No dump says who holds a lock or who would receive,
+//! but such a goroutine leaves marks.
 
 use gdump_parse::WaitClass;
 
-use super::{Basis, Signal, Stance, Support, Waiters, Witness, rings};
+use super::rings;
+use super::signal::{SIGNALS, Sign, Signal};
+use super::waiters::Pair;
+use super::witness::{Awaited, Witness};
+use crate::catalog::Role;
+use crate::finding::Basis;
+use crate::graph::ObjectKind;
 use crate::group::Origin;
 use crate::snapshot::GroupRef;
-use crate::tuning::sample;
+use crate::tuning::{A_PARENT_EACH, MIN_PATTERN, sample};
 
 pub(crate) struct Stacks;
 
 impl Witness for Stacks {
-    fn holds(&self, holder: GroupRef<'_>, waiters: &Waiters<'_>) -> Stance {
-        if let Some(signal) = rings::sign(holder, waiters) {
-            return Stance::Holds(signal.support(), holder.all());
-        }
-        if holder.class == WaitClass::Cond
-            && holder.site().is_some_and(|site| waiters.owners.contains(&site.owner))
-        {
-            return Stance::CannotHold(Signal::ReleasedByCond.support());
-        }
+    fn waits_on(&self, group: GroupRef<'_>, awaited: &mut Awaited) {
+        let members = group.members().take(sample::FOR_ADDRESSES);
+        awaited.addresses = members.map_while(|member| member.waits_on()).collect();
+        awaited.receiver = group.members().next().and_then(|it| it.receiver(group.wanting_frame()));
+    }
 
-        let relation = waiters.relation(holder);
-        let members = relation.in_same_object.unwrap_or(holder.all());
-        let is_same_object = relation.in_same_object.is_some();
-        // Every Once and every socket shares the standard library's lines, so they say too little.
-        let site = waiters.main().site();
-        let is_shared_code = site.is_some_and(|site| site.origin == Origin::Standard);
-        let is_once = site.is_some_and(|site| site.name.owner() == "sync.Once");
-        let is_past_the_wait = relation.is_past_the_wait
-            && (is_same_object
-                || !(is_shared_code && relation.is_in_other_object)
-                    && (!is_once || waiters.share_a_caller_with(holder)));
+    fn holds(&self, pair: &Pair<'_>) -> Vec<Sign> {
+        signs(pair)
+    }
 
-        if is_past_the_wait && is_reader_behind_a_writer(holder, waiters) {
-            Stance::CannotHold(Signal::WriterHasIt.support())
-        } else if is_past_the_wait {
-            let is_only_lock =
-                waiters.addresses.len() == 1 && holder.count == 1 && !relation.is_in_other_object;
-            let basis =
-                if is_same_object || is_only_lock { Basis::Address } else { Basis::Position };
-            Stance::Holds(Support { basis, signal: Signal::PastTheWait }, members)
-        } else if is_same_object {
-            Stance::Holds(Signal::SameObject.support(), members)
-        } else if relation.has_same_type {
-            Stance::Holds(Signal::SameType.support(), members)
-        } else if relation.is_past_the_call {
-            Stance::Holds(Signal::PastTheCall.support(), members)
-        } else if relation.has_same_package {
-            Stance::Holds(Signal::SamePackage.support(), members)
-        } else {
-            Stance::Unknown
-        }
+    fn can_end(&self, pair: &Pair<'_>) -> Vec<Sign> {
+        signs(pair)
     }
 }
 
-/// Whether a goroutine is past a line that takes the read lock, while a writer must have the lock:
-/// readers are kept out, and yet no writer waits for readers to leave.
-fn is_reader_behind_a_writer(holder: GroupRef<'_>, waiters: &Waiters<'_>) -> bool {
-    let is_reader = |group: GroupRef<'_>| group.has_function("sync.RWMutex.RLock");
-    let shares_function = |waiter: &GroupRef<'_>| {
-        let wanting = waiter.facts.functions[waiter.wanting_frame()];
-        holder.facts.functions.iter().skip(holder.wanting_frame() + 1).any(|&id| id == wanting)
+fn signs(pair: &Pair<'_>) -> Vec<Sign> {
+    let rows = SIGNALS.iter().filter(|row| row.kinds.contains(&pair.waiters.kind));
+    let seen = rows.filter(|row| is_seen(row.signal, pair));
+    let confirmed = |signal: Signal| match pair.in_same_object {
+        Some(members) if signal.is_past_the_lock() || signal == Signal::SameObject => {
+            Sign { basis: Basis::Address, ..signal.about(members) }
+        }
+        _ => signal.about(pair.other.all()),
     };
-    holder.snapshot.is_whole()
-        && waiters.include(holder)
-        && !waiters.iter().any(GroupRef::awaits_readers)
-        && waiters.iter().take(sample::FOR_VOTES).filter(shares_function).all(is_reader)
+    seen.map(|row| confirmed(row.signal)).collect()
+}
+
+fn is_seen(signal: Signal, pair: &Pair<'_>) -> bool {
+    let (waiters, other, waiter) = (pair.waiters, pair.other, pair.waiters.main());
+    let is_in_the_type =
+        (pair.has_same_type || pair.in_same_object.is_some()) && !pair.is_in_other_object;
+    // Methods commonly unlock before they wait for others, so only minutes tie such a wait to the queue.
+    let is_telling = waiters.oldest > 0
+        || matches!(
+            other.class,
+            WaitClass::Send
+                | WaitClass::Io
+                | WaitClass::Syscall
+                | WaitClass::Running
+                | WaitClass::Sleep
+        );
+    match signal {
+        Signal::ReleasedByCond => other.class == WaitClass::Cond && waiters.own(other.site()),
+        Signal::OppositeOrder => pair.is_waiter && rings::have_opposite_order(other, waiters),
+        Signal::NestedLocks => pair.is_waiter && rings::take_nested_locks(other, waiters),
+        Signal::PastItsOwnWait => pair.is_waiter && enters_again(pair),
+        Signal::ServesItself => {
+            let is_caller = |it: GroupRef<'_>| !waiters.own(it.main_function());
+            let has_callers = waiters.iter().take(sample::GROUPS).any(is_caller)
+                || (other.class == WaitClass::WaitGroup && other.has_role(Role::Shutdown));
+            pair.is_waiter
+                && pair.is_loop_of_the_type()
+                && !other.waits_at_top_level()
+                && has_callers
+        }
+        Signal::ReadsTwice => {
+            pair.is_waiter
+                && is_in_the_type
+                && other.has_function("sync.RWMutex.RLock")
+                && waiters.iter().any(GroupRef::awaits_readers)
+        }
+        Signal::CalledBack => {
+            let mut callers = other.own_functions().skip_while(|&it| waiters.own(Some(it)));
+            pair.is_waiter && is_in_the_type && callers.any(|it| waiters.own(Some(it)))
+        }
+        Signal::InTheType => is_in_the_type,
+        _ if pair.is_waiter => false,
+
+        Signal::StillHandlesRequest => is_handler_of(waiter, other),
+        Signal::KeepsSlot => {
+            let package =
+                |it: GroupRef<'_>, role| Some(it.function(it.facts.role(role)?.frame)?.package);
+            package(other, Role::PoolSlot)
+                .is_some_and(|its| Some(its) == package(waiter, Role::Pool))
+        }
+        Signal::PastTheWait => is_past_the_wait(pair),
+        Signal::HandedLocks => {
+            pair.has_same_package
+                && other.locks_an_argument()
+                && waiters.iter().take(sample::GROUPS).any(GroupRef::locks_an_argument)
+        }
+        Signal::SameObject => pair.in_same_object.is_some() && is_telling,
+        Signal::ServesTheType => !waiters.own(waiter.main_function()) && pair.is_loop_of_the_type(),
+        Signal::Child => is_child(pair),
+        Signal::SameType => is_in_the_type && is_telling,
+        Signal::StartedByTheType => {
+            (waiters.own(other.starter()) || pair.is_loop_of_the_type())
+                && !pair.is_in_other_object
+                && !pair.is_fellow_caller()
+        }
+        Signal::SamePackage => pair.has_same_package && !pair.is_fellow_caller(),
+        Signal::SameMoment => {
+            waiters.oldest > 0
+                && (waiter.waits_since_startup() || !other.waits_since_startup())
+                && !pair.is_fellow_caller()
+        }
+        Signal::NotLockedInTheSource | Signal::LockedInTheSource => false,
+    }
+}
+
+fn is_past_the_wait(pair: &Pair<'_>) -> bool {
+    let Some(site) = pair.waiters.main().site().filter(|_| pair.is_past_the_wait) else {
+        return false;
+    };
+    // Every Once, socket and generic helper shares its lines with unrelated code.
+    let is_shared = site.name.owner() == "sync.Once" || site.is_generic_helper || site.is_plumbing;
+    pair.in_same_object.is_some()
+        || !(site.origin == Origin::Standard && pair.is_in_other_object)
+            && (!is_shared || pair.waiters.share_a_caller_with(pair.other))
+}
+
+/// Whether a waiter has got in once already: it has the lock or a slot, or leads the call it joins.
+fn enters_again(pair: &Pair<'_>) -> bool {
+    let other = pair.other;
+    match pair.waiters.kind {
+        // One or two may have been caught between two uses, with no slot in hand.
+        ObjectKind::Pool => {
+            (other.count >= MIN_PATTERN && pair.waiters.call_earlier_than(other)) || is_child(pair)
+        }
+        ObjectKind::Channel | ObjectKind::Cond => false,
+        _ => is_past_the_wait(pair),
+    }
+}
+
+/// A server that stops waits only for the handlers that its own library has started.
+fn is_handler_of(stopping: GroupRef<'_>, other: GroupRef<'_>) -> bool {
+    let server =
+        stopping.facts.role(Role::ServerShutdown).and_then(|it| stopping.function(it.frame));
+    other.is_in_a_request_or_stream()
+        && server.zip(other.function(other.facts.entry)).is_some_and(|(server, entry)| {
+            entry.package == server.package
+                || (entry.origin == Origin::Standard && server.origin == Origin::Standard)
+        })
+}
+
+/// Whether the waiters started the group from a function that they are still in.
+fn is_child(pair: &Pair<'_>) -> bool {
+    let mut parents = pair.waiters.graph.parents(pair.other.index).take(sample::FOR_VOTES);
+    parents.any(|kin| {
+        let parent = pair.other.snapshot.group(kin.group);
+        pair.waiters.include(parent)
+            && !matches!(parent.class, WaitClass::Io | WaitClass::Syscall)
+            && A_PARENT_EACH.is_reached(kin.parents, parent.count.min(pair.other.count))
+            && was_started_for(pair.other, parent)
+    })
+}
+
+/// Whether a child was started by a function that its parent is still in, and in the package in
+/// which the parent waits; or through a helper, for which the parent now waits.
+fn was_started_for(child: GroupRef<'_>, parent: GroupRef<'_>) -> bool {
+    let (Some(creator), Some(starter), Some(site)) =
+        (child.creator(), child.starter(), parent.site())
+    else {
+        return false;
+    };
+    let waiting = parent.function(parent.wanting_frame()).unwrap_or(site);
+    let is_running = parent.functions().any(|it| it.name.enclosing() == starter.name.enclosing());
+    (is_running && (waiting.package == starter.package || !waiting.is_own()))
+        || (site.owner == creator.owner
+            && !site.is_own()
+            && (starter.is_plumbing || starter.package == waiting.package))
 }

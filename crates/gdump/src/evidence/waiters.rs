@@ -1,8 +1,9 @@
 //! Where an object's waiters stand, and what another group has in common with them.
 
-use gdump_parse::{Address, Goroutine};
+use gdump_parse::{Address, Goroutine, WaitClass};
 
 use crate::catalog::Role;
+use crate::graph::{Graph, NodeId, ObjectKind};
 use crate::group::Origin;
 use crate::snapshot::{Function, FunctionId, GroupIndex, GroupRef, Members, ScopeId, Snapshot};
 use crate::tuning::{MAX_FIELD_OFFSET, STAMP_ERROR_MINUTES, sample};
@@ -22,6 +23,8 @@ pub(crate) struct Line {
 /// The goroutines that wait for one object.
 pub(crate) struct Waiters<'a> {
     snapshot: &'a Snapshot,
+    pub graph: &'a Graph,
+    pub kind: ObjectKind,
     /// Ascending, and so largest first.
     pub groups: Vec<GroupIndex>,
     /// The object's addresses, ascending. Empty if the dump does not show them.
@@ -36,13 +39,14 @@ pub(crate) struct Waiters<'a> {
     receivers: Vec<u64>,
 }
 
-/// What a group has in common with some waiters.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Relation {
+/// Some waiters and another group, with what they have in common.
+pub(crate) struct Pair<'a> {
+    pub waiters: &'a Waiters<'a>,
+    pub other: GroupRef<'a>,
+    /// It is one of the waiters itself.
+    pub is_waiter: bool,
     /// It is further down the very function in which they wait.
     pub is_past_the_wait: bool,
-    /// It is further down a function from which they called the waiting one.
-    pub is_past_the_call: bool,
     pub has_same_type: bool,
     pub has_same_package: bool,
     /// Those of its goroutines that are in a method of the very object.
@@ -51,13 +55,31 @@ pub(crate) struct Relation {
     pub is_in_other_object: bool,
 }
 
+impl Pair<'_> {
+    /// Whether the group was started to run a method of the waiters' type, and serves no request.
+    pub fn is_loop_of_the_type(&self) -> bool {
+        self.waiters.own(self.other.main_function())
+            && !self.is_in_other_object
+            && !self.other.has_role(Role::Request)
+    }
+
+    /// Whether the group has called into the waiters' type from outside, as they have.
+    pub fn is_fellow_caller(&self) -> bool {
+        self.waiters.own(self.other.callers().next())
+            && !self.waiters.own(self.other.main_function())
+    }
+}
+
 impl<'a> Waiters<'a> {
-    pub fn new(snapshot: &'a Snapshot, groups: Vec<GroupIndex>, addresses: &'a [Address]) -> Self {
+    pub fn new(snapshot: &'a Snapshot, graph: &'a Graph, object: NodeId) -> Self {
+        let groups = graph.waiters(object);
         let oldest = groups.iter().map(|&group| snapshot.group(group).longest_wait()).max();
         let mut waiters = Self {
             snapshot,
+            graph,
+            kind: graph.object(object).kind,
             groups,
-            addresses,
+            addresses: &graph.object(object).addresses,
             oldest: oldest.unwrap_or(0),
             lines: Vec::new(),
             owners: Vec::new(),
@@ -82,24 +104,20 @@ impl<'a> Waiters<'a> {
         let most_users = if waiter.has_role(Role::Pool) { CALLERS } else { 0 };
         let users = (wanting + 1..waiter.frames.len()).filter(is_user).take(most_users);
         for frame in [wanting].into_iter().chain(callers).chain(users) {
-            let line = Line {
-                function: waiter.facts.functions[frame],
-                number: waiter.frames[frame].line().unwrap_or(u32::MAX),
-                is_direct: frame == wanting,
-            };
-            push_new(&mut self.lines, line);
+            let (id, number) = (waiter.facts.functions[frame], waiter.frames[frame].line());
+            // A slot is often taken through a helper of the same type.
+            let is_helped = waiter.class == WaitClass::Send
+                && self.kind == ObjectKind::Channel
+                && self.snapshot.function(id).owner == function.owner;
+            let is_direct = frame == wanting || (is_helped && frame == wanting + 1);
+            push_new(
+                &mut self.lines,
+                Line { function: id, number: number.unwrap_or(u32::MAX), is_direct },
+            );
         }
 
-        let pointers = waiter.members().take(sample::FOR_VOTES).filter_map(|member| {
-            Some(member.pointers().find(|(frame, _)| *frame == wanting)?.1.get())
-        });
-        let pointers: Vec<u64> = pointers.collect();
         // A method can lock what it was handed, and then its own type has nothing to do with it.
-        let locks_another = waiter.members().next().is_some_and(|first| {
-            let mut handed = first.pointers().filter(|(frame, _)| *frame == wanting);
-            let is_around = |(_, pointer): (usize, Address)| self.contains_object(pointer.get());
-            handed.next().is_some_and(|receiver| !is_around(receiver)) && handed.any(is_around)
-        });
+        let locks_another = waiter.locks_an_argument();
         if function.is_own() {
             push_new(&mut self.packages, function.package);
             if function.name.is_method() && !locks_another {
@@ -107,7 +125,8 @@ impl<'a> Waiters<'a> {
             }
         }
         if !locks_another {
-            self.receivers.extend(pointers);
+            let members = waiter.members().take(sample::FOR_VOTES);
+            self.receivers.extend(members.filter_map(|it| Some(it.receiver(wanting)?.get())));
         }
     }
 
@@ -134,10 +153,24 @@ impl<'a> Waiters<'a> {
         minutes.abs_diff(self.oldest) <= STAMP_ERROR_MINUTES
     }
 
-    pub fn relation(&self, other: GroupRef<'_>) -> Relation {
+    /// Whether a function is a method of the type that they wait in.
+    pub fn own(&self, function: Option<&Function>) -> bool {
+        function.is_some_and(|function| self.owners.contains(&function.owner))
+    }
+
+    pub fn with(&'a self, other: GroupRef<'a>) -> Pair<'a> {
         let is_waiter = self.include(other);
         let first = if is_waiter { other.wanting_frame() + 1 } else { other.facts.site };
-        let mut relation = Relation::default();
+        let mut pair = Pair {
+            waiters: self,
+            other,
+            is_waiter,
+            is_past_the_wait: false,
+            has_same_type: false,
+            has_same_package: false,
+            in_same_object: None,
+            is_in_other_object: false,
+        };
         // The frames whose receiver could be the object, or what the object is a field of.
         let mut methods = Vec::new();
         for (frame, function) in other.functions().enumerate().skip(first) {
@@ -146,13 +179,16 @@ impl<'a> Waiters<'a> {
                 && other.function(frame - 1).is_some_and(|inner| {
                     inner.name.is_closure() && inner.name.enclosing() == function.name.as_str()
                 });
-            let is_past_the_wait = self.is_past(other, frame, true);
+            // A pool is asked for a slot by a call, and it is the caller that keeps it.
+            let is_past_the_wait = self.is_past(other, frame, true)
+                || (self.kind == ObjectKind::Pool
+                    && !is_waiter
+                    && self.is_past(other, frame, false));
             let has_same_type = self.owners.contains(&function.owner) && !runs_own_closure;
             let has_same_package = self.packages.contains(&function.package);
-            relation.is_past_the_wait |= is_past_the_wait;
-            relation.is_past_the_call |= !is_waiter && self.is_past(other, frame, false);
-            relation.has_same_type |= has_same_type;
-            relation.has_same_package |= has_same_package;
+            pair.is_past_the_wait |= is_past_the_wait;
+            pair.has_same_type |= has_same_type;
+            pair.has_same_package |= has_same_package;
             if function.name.is_method() && !runs_own_closure {
                 if is_past_the_wait || has_same_type {
                     methods.push((frame, true));
@@ -161,12 +197,12 @@ impl<'a> Waiters<'a> {
                 }
             }
         }
-        relation.has_same_package |=
+        pair.has_same_package |=
             other.creator().is_some_and(|creator| self.packages.contains(&creator.package));
         if !self.receivers.is_empty() || !self.addresses.is_empty() {
-            self.compare_receivers(other, &methods, &mut relation);
+            self.compare_receivers(other, &methods, &mut pair);
         }
-        relation
+        pair
     }
 
     /// `methods` are frames in ascending order, each with whether it is of the waiters' own type or function.
@@ -174,7 +210,7 @@ impl<'a> Waiters<'a> {
         &self,
         other: GroupRef<'_>,
         methods: &[(usize, bool)],
-        relation: &mut Relation,
+        pair: &mut Pair<'_>,
     ) {
         let is_in_object = |goroutine: Goroutine<'_>| {
             goroutine.pointers().any(|(frame, pointer)| {
@@ -190,11 +226,11 @@ impl<'a> Waiters<'a> {
             return;
         }
         if other.members().take(sample::FOR_ADDRESSES).any(is_in_object) {
-            relation.in_same_object = other.part(is_in_object);
+            pair.in_same_object = other.part(is_in_object);
             return;
         }
         // The parser keeps the pointers of a group's first goroutines only.
-        relation.is_in_other_object = other.members().take(sample::FOR_VOTES).all(|goroutine| {
+        pair.is_in_other_object = other.members().take(sample::FOR_VOTES).all(|goroutine| {
             goroutine.pointers().any(|(frame, _)| methods.binary_search(&(frame, true)).is_ok())
         });
     }
@@ -204,11 +240,6 @@ impl<'a> Waiters<'a> {
         self.lines.iter().any(|line| {
             line.function == function && line.is_direct == is_direct && number > Some(line.number)
         })
-    }
-
-    /// Whether others wait for the same locks at an earlier line of this waiter's function.
-    pub fn wait_earlier_than(&self, waiter: GroupRef<'_>) -> bool {
-        self.is_past(waiter, waiter.wanting_frame(), true)
     }
 
     /// Whether others wait in a call from an earlier line of a function that this waiter is in.

@@ -14,8 +14,13 @@ use crate::group::{Group, WaitRange};
 use crate::rules::outlier::{self, Counted, Difference};
 use crate::snapshot::{Likeness, Program};
 use crate::triage;
-use crate::tuning::{FEWEST_SIBLINGS, HALF};
+use crate::tuning::Share;
 use crate::view::{Filter, View};
+
+/// Of two processes, neither is the odd one.
+const FEWEST_SIBLINGS: usize = 3;
+/// This much of a place's surplus must show in the size of the process.
+const SHOWS_IN_SIZE: Share = Share(0.5);
 
 /// One count in each process. Processes that have none are left out.
 #[derive(Debug, Default)]
@@ -189,7 +194,7 @@ impl Siblings {
             {
                 // Goroutines that merely wait elsewhere, as in a younger process, make it no larger.
                 let surplus = self.sizes.0[process as usize].1.saturating_sub(typical);
-                if HALF.is_reached(surplus, count - median) {
+                if SHOWS_IN_SIZE.is_reached(surplus, count - median) {
                     by_process.entry(process).or_default().push(Difference { what, count, median });
                 }
             }

@@ -7,6 +7,7 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 use super::{Detail, Edge, EdgeKind, Graph, NodeId};
+use crate::finding::Basis;
 use crate::snapshot::GroupIndex;
 
 /// How one group is the parent or the child of another.
@@ -22,8 +23,13 @@ pub(crate) struct Kinship {
 
 impl Graph {
     pub(crate) fn add_creation(&mut self, group: GroupIndex, site: NodeId, goroutines: u64) {
-        let edge =
-            Edge { kind: EdgeKind::CreatedAt, goroutines, inferred: None, detail: Detail::None };
+        let edge = Edge {
+            kind: EdgeKind::CreatedAt,
+            goroutines,
+            inferred: None,
+            basis: Basis::Runtime,
+            detail: Detail::None,
+        };
         self.inner.add_edge(NodeIndex::new(group), site.0, edge);
     }
 
@@ -34,6 +40,7 @@ impl Graph {
             inferred: parent
                 .is_inferred
                 .then_some("its stack holds the function with the go statement"),
+            basis: if parent.is_inferred { Basis::Position } else { Basis::Runtime },
             detail: Detail::Parents(parent.parents),
         };
         self.inner.add_edge(NodeIndex::new(child), NodeIndex::new(parent.group), edge);

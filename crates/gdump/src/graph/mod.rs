@@ -23,7 +23,7 @@ use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 pub(crate) use self::kinship::Kinship;
-pub(crate) use self::waits::Blocker;
+use crate::finding::Basis;
 
 /// The graph of one dump.
 #[derive(Debug)]
@@ -112,6 +112,8 @@ pub struct Edge {
     pub goroutines: u64,
     /// If it is inferred rather than read, the reason for it.
     pub inferred: Option<&'static str>,
+    /// How it is known.
+    pub basis: Basis,
     detail: Detail,
 }
 
@@ -123,7 +125,6 @@ enum Detail {
     Parents(u64),
     /// The wait holds up a job. An idle goroutine's does not.
     Blocking,
-    Blocker(Blocker),
 }
 
 /// The kinds of [`Edge`].
@@ -138,7 +139,7 @@ pub enum EdgeKind {
     WaitsOn,
     /// From an object to the group that probably holds it, or owes it a receive or a `Done`.
     HeldBy,
-    /// From an object to a group that is nearly as likely to hold it.
+    /// From an object whose holder is not known to a group that a weak sign points to.
     PerhapsHeldBy,
 }
 

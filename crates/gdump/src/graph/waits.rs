@@ -3,21 +3,13 @@
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use petgraph::Direction;
-use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{EdgeReference, NodeIndex};
 use petgraph::unionfind::UnionFind;
-use petgraph::visit::{EdgeFiltered, EdgeRef};
+use petgraph::visit::EdgeRef;
 
 use super::{Detail, Edge, EdgeKind, Graph, Node, NodeId, WaitObject};
-use crate::evidence::Support;
+use crate::finding::Basis;
 use crate::snapshot::{GroupIndex, Members};
-
-/// Goroutines that probably keep an object's waiters waiting.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Blocker {
-    pub members: Members,
-    pub support: Support,
-}
 
 /// Whether an edge leads from a job that is held up towards what holds it up.
 fn is_blocking(edge: EdgeReference<'_, Edge>) -> bool {
@@ -31,19 +23,23 @@ impl Graph {
             kind: EdgeKind::WaitsOn,
             goroutines: waiters.count,
             inferred: (!has_address).then_some("they wait at the same place"),
+            basis: if has_address { Basis::Address } else { Basis::Position },
             detail: if is_blocking { Detail::Blocking } else { Detail::None },
         };
         self.inner.add_edge(NodeIndex::new(waiters.group), object.0, edge);
     }
 
-    pub(crate) fn add_blocker(&mut self, object: NodeId, blocker: Blocker, kind: EdgeKind) {
-        let edge = Edge {
-            kind,
-            goroutines: blocker.members.count,
-            inferred: Some(blocker.support.signal.reason()),
-            detail: Detail::Blocker(blocker),
-        };
-        self.inner.add_edge(object.0, NodeIndex::new(blocker.members.group), edge);
+    /// Adds a `HeldBy` or a `PerhapsHeldBy` edge.
+    pub(crate) fn add_holder(
+        &mut self,
+        object: NodeId,
+        holders: Members,
+        kind: EdgeKind,
+        (basis, reason): (Basis, &'static str),
+    ) {
+        let goroutines = holders.count;
+        let edge = Edge { kind, goroutines, inferred: Some(reason), basis, detail: Detail::None };
+        self.inner.add_edge(object.0, NodeIndex::new(holders.group), edge);
     }
 
     pub(crate) fn object(&self, id: NodeId) -> &WaitObject {
@@ -68,28 +64,10 @@ impl Graph {
         groups
     }
 
-    fn blockers(&self, object: NodeId, kind: EdgeKind) -> impl Iterator<Item = Blocker> {
-        self.inner.edges(object.0).filter_map(move |edge| match edge.weight().detail {
-            Detail::Blocker(blocker) if edge.weight().kind == kind => Some(blocker),
-            _ => None,
-        })
-    }
-
-    /// Who most likely holds an object, or is to end the waits on it.
-    pub(crate) fn holder(&self, object: NodeId) -> Option<Blocker> {
-        self.blockers(object, EdgeKind::HeldBy).next()
-    }
-
-    /// Who is nearly as likely to, likeliest first.
-    pub(crate) fn rivals(&self, object: NodeId) -> Vec<Blocker> {
-        let mut rivals: Vec<Blocker> = self.blockers(object, EdgeKind::PerhapsHeldBy).collect();
-        rivals.reverse();
-        rivals
-    }
-
-    /// Whom a group most likely waits for.
-    pub(crate) fn blocker(&self, group: GroupIndex) -> Option<Blocker> {
-        self.holder(self.blocked_on(group)?)
+    /// Whom a group probably waits for.
+    pub(crate) fn blocker(&self, group: GroupIndex) -> Option<GroupIndex> {
+        let mut edges = self.inner.edges(self.blocked_on(group)?.0);
+        Some(edges.find(|edge| edge.weight().kind == EdgeKind::HeldBy)?.target().index())
     }
 
     /// Whether others wait for this group.
@@ -100,7 +78,7 @@ impl Graph {
     /// A group, its blocker, that one's blocker and so on, until there is none or one comes again.
     pub(crate) fn path_from(&self, start: GroupIndex) -> impl Iterator<Item = GroupIndex> {
         let mut seen: IndexSet<GroupIndex, RandomState> = IndexSet::default();
-        let next = |&group: &GroupIndex| Some(self.blocker(group)?.members.group);
+        let next = |&group: &GroupIndex| self.blocker(group);
         std::iter::successors(Some(start), next).take_while(move |&group| seen.insert(group))
     }
 
@@ -118,19 +96,5 @@ impl Graph {
             components.entry(sets.find_mut(group)).or_default().push(group);
         }
         components.into_values().collect()
-    }
-
-    /// For each group, whether it waits for itself, directly or through others.
-    pub(crate) fn groups_on_cycles(&self) -> Vec<bool> {
-        let mut is_on_cycle = vec![false; self.groups];
-        if self.inner.edge_weights().any(|edge| edge.kind == EdgeKind::HeldBy) {
-            let components = kosaraju_scc(&EdgeFiltered::from_fn(&self.inner, is_blocking));
-            for node in components.into_iter().filter(|nodes| nodes.len() > 1).flatten() {
-                if let Some(flag) = is_on_cycle.get_mut(node.index()) {
-                    *flag = true;
-                }
-            }
-        }
-        is_on_cycle
     }
 }

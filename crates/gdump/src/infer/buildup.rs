@@ -5,13 +5,33 @@
 
 use gdump_parse::Goroutine;
 
-use super::Cohort;
+use super::cohort::Cohort;
 use crate::snapshot::GroupRef;
 use crate::tuning::{
-    FAIR_QUARTER, FEWEST_PAIRS, GROWN_MINUTES, ID_BATCH, ID_DISORDER, KEEP_WAKING, MOSTLY_FRESH,
-    NEARLY_ALL, NEVER_WAKE_AGREEMENT, OLD_AS_COMMON, QUARTER, SEVERAL, STAMP_ERROR_MINUTES, Share,
-    TENTH, THINNING_OUT, TWENTIETH, sample,
+    GROWN_MINUTES, ID_BATCH, ID_DISORDER, MIN_PATTERN, OLD_AS_COMMON, STAMP_ERROR_MINUTES, Share,
+    sample,
 };
+
+/// Goroutines that never wake agree in nearly all pairs; round-robin pools reach about 0.94.
+const NEVER_WAKE_AGREEMENT: Share = Share(0.95);
+/// Eight pairs agree by chance once in 256 times.
+const FEWEST_PAIRS: u64 = 8;
+/// With more than this share showing no minutes, too few are left to tell whether they wake.
+const MOSTLY_FRESH: Share = Share(0.6);
+/// With this share showing no more than the stamp can add, they are loops that wake.
+const KEEP_WAKING: Share = Share(0.8);
+/// A quarter of the time span counts as used if it holds a third of its even share.
+const FAIR_QUARTER: Share = Share(0.08);
+/// With less than this in the older half, most of them do end.
+const THINNING_OUT: Share = Share(0.2);
+/// The oldest few may be healthy ones from before a leak began.
+const EARLY_STRAYS: Share = Share(0.05);
+/// Births that span less of the process's life than this are one burst.
+const MIN_GRADUAL_SPAN: Share = Share(0.1);
+/// Births that end no longer ago than this are still going on.
+const STILL_COMING: Share = Share(0.25);
+/// Fewer late ones than this are latecomers to a fixed set.
+const MIN_LATE: Share = Share(0.25);
 
 /// A goroutine's id and wait.
 pub(super) type Point = (u64, u32);
@@ -72,13 +92,14 @@ impl Buildup {
         sample.sort_unstable();
         let Some(&(lowest, _)) = sample.first() else { return Self::default() };
         // A few early healthy ones must not stretch the range of a leak that began later.
-        sample.drain(..TWENTIETH.of(sample.len() as u64) as usize);
+        sample.drain(..EARLY_STRAYS.of(sample.len() as u64) as usize);
 
+        let newest = cohort.groups.iter().filter_map(|group| group.goroutine_ids.last()).max();
         let births = sample.iter().map(|&(id, _)| id - last_early_id).collect();
         Self {
             late: late as u64,
-            ids: Some((lowest, cohort.newest_id())),
-            are_in_order: Pairs::of(&sample, 0).agree(),
+            ids: newest.map(|id| (lowest, id.get())),
+            are_in_order: are_in_order(&sample, 0),
             ..Self::from_births(sample, births, snapshot.clock.newest_id - last_early_id)
         }
     }
@@ -89,7 +110,9 @@ impl Buildup {
         let mut all: Vec<Point> =
             cohort.groups.iter().flat_map(|group| group.members()).filter_map(point).collect();
         all.sort_unstable();
-        if !are_in_order_within_batches(&all) && !are_in_order_across_batches(&all) {
+        let some: Vec<Point> =
+            all.iter().copied().step_by(all.len() / sample::FOR_SHARES + 1).collect();
+        if !are_in_order_within_batches(&all) && !are_in_order(&some, ID_DISORDER) {
             return None;
         }
         all.retain(|&(_, minutes)| !clock.is_since_startup(minutes));
@@ -122,7 +145,7 @@ impl Buildup {
         Self {
             span: (last - first, now.max(1)),
             per_quarter,
-            reaches_present: now - last <= QUARTER.of(now),
+            reaches_present: now - last <= STILL_COMING.of(now),
             distinct_waits: waits.len() as u64,
             oldest: waits.last().copied().unwrap_or(0),
             fresh,
@@ -151,12 +174,12 @@ impl Buildup {
 
     /// Whether they were started at many different times, rather than in a burst or two.
     pub fn is_gradual(&self) -> bool {
-        self.quarters_used() > 2 && self.covers(TENTH)
+        self.quarters_used() > 2 && self.covers(MIN_GRADUAL_SPAN)
     }
 
     /// Whether each blocked once and never woke.
     pub fn never_wake(&self) -> bool {
-        self.distinct_waits >= SEVERAL
+        self.distinct_waits >= MIN_PATTERN
             && self.are_in_order
             && !self.is_share(self.fresh, MOSTLY_FRESH)
     }
@@ -191,8 +214,11 @@ impl Buildup {
 
     /// Whether enough came after start-up, in number and as a share, to be more than a few latecomers.
     pub fn is_large(&self, cohort: &Cohort<'_>) -> bool {
-        self.late >= cohort.snapshot().thresholds().leak_count
-            && QUARTER.is_reached(self.late, cohort.count)
+        self.has_at_least(cohort.snapshot().thresholds().leak_count, cohort)
+    }
+
+    pub fn has_at_least(&self, least: u64, cohort: &Cohort<'_>) -> bool {
+        self.late >= least && MIN_LATE.is_reached(self.late, cohort.count)
     }
 }
 
@@ -210,45 +236,20 @@ fn are_in_order_within_batches(points: &[Point]) -> bool {
         }
     }
     falling >= FEWEST_PAIRS
-        && new_starts >= SEVERAL
+        && new_starts >= MIN_PATTERN
         && NEVER_WAKE_AGREEMENT.is_reached(falling, falling + rising)
 }
 
-/// So is the order of ids that lie further apart than all processors' batches reach.
-fn are_in_order_across_batches(points: &[Point]) -> bool {
-    let sample: Vec<Point> =
-        points.iter().copied().step_by(points.len().div_ceil(sample::FOR_SHARES).max(1)).collect();
-    let pairs = Pairs::of(&sample, ID_DISORDER);
-    // The newest all show no minutes, so only a tie can give away an old one that has woken.
-    pairs.differing >= SEVERAL && pairs.agree() && NEARLY_ALL.is_reached(pairs.differing, pairs.all)
-}
-
-/// Counts of the pairs of goroutines whose ids are further apart than some gap.
-#[derive(Default)]
-struct Pairs {
-    all: u64,
-    /// Those whose waits differ.
-    differing: u64,
-    /// Those in which the older has waited longer.
-    agreeing: u64,
-}
-
-impl Pairs {
-    fn of(points: &[Point], gap: u64) -> Self {
-        let mut pairs = Self::default();
-        for (index, (older_id, older)) in points.iter().enumerate() {
-            for (_, newer) in points[index + 1..].iter().filter(|(id, _)| id - older_id > gap) {
-                pairs.all += 1;
-                pairs.differing += u64::from(older != newer);
-                pairs.agreeing += u64::from(older > newer);
-            }
+/// Whether the older has nearly always waited longer, of the pairs whose ids are over a gap apart.
+fn are_in_order(points: &[Point], gap: u64) -> bool {
+    let (mut differing, mut agreeing) = (0, 0);
+    for (index, (older_id, older)) in points.iter().enumerate() {
+        for (_, newer) in points[index + 1..].iter().filter(|(id, _)| id - older_id > gap) {
+            differing += u64::from(older != newer);
+            agreeing += u64::from(older > newer);
         }
-        pairs
     }
-
-    fn agree(&self) -> bool {
-        NEVER_WAKE_AGREEMENT.is_reached(self.agreeing, self.differing)
-    }
+    differing >= MIN_PATTERN && NEVER_WAKE_AGREEMENT.is_reached(agreeing, differing)
 }
 
 fn point(goroutine: Goroutine<'_>) -> Option<Point> {

@@ -4,23 +4,21 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::{Inference, Wait};
+use super::inference::Inference;
+use super::level::Level;
+use super::wait::Wait;
 use crate::catalog::Role;
 use crate::evidence::Waiters;
 use crate::snapshot::{GroupIndex, GroupRef, ScopeId, Snapshot};
-use crate::tuning::{FEW_LONERS, sample};
+use crate::tuning::sample;
 
 /// The groups that the catalog does not know as idle, by what is on their stacks.
 pub(super) struct Candidates<'a> {
     snapshot: &'a Snapshot,
-    /// By the types on their stacks, or the packages of functions that have none.
-    by_owner: HashMap<ScopeId, Vec<GroupIndex>>,
-    /// Only those that are held up.
+    /// By the packages on their stacks.
     by_package: HashMap<ScopeId, Vec<GroupIndex>>,
-    /// Lone goroutines that are stalled in a job, though not on a lock.
-    loners: Vec<GroupIndex>,
-    /// Those that are stuck in a way that could stop work anywhere.
-    stoppers: Vec<GroupIndex>,
+    /// Those that are stuck by themselves, and not on a lock.
+    stuck: Vec<GroupIndex>,
     /// Those that keep a pool's slot, or handle a request or a stream.
     by_role: Vec<GroupIndex>,
     limit: usize,
@@ -30,7 +28,8 @@ impl<'a> Candidates<'a> {
     pub fn new(snapshot: &'a Snapshot, inference: &Inference, objects: usize) -> Self {
         let (least, most) = sample::CANDIDATES_EACH;
         let limit = (sample::CANDIDATES / objects.max(1)).clamp(least, most);
-        let mut groups: Vec<GroupRef<'a>> = snapshot.groups().filter(|group| !group.idle).collect();
+        let mut groups: Vec<GroupRef<'a>> =
+            snapshot.groups().filter(|group| !group.idle && !group.housekeeping).collect();
         // The lists are cut short, so the likeliest blockers come first.
         groups.sort_by_cached_key(|&group| {
             let activity = inference.activity(group);
@@ -40,10 +39,8 @@ impl<'a> Candidates<'a> {
 
         let mut index = Self {
             snapshot,
-            by_owner: HashMap::default(),
             by_package: HashMap::default(),
-            loners: Vec::new(),
-            stoppers: Vec::new(),
+            stuck: Vec::new(),
             by_role: Vec::new(),
             limit,
         };
@@ -55,17 +52,10 @@ impl<'a> Candidates<'a> {
             };
             let activity = inference.activity(group);
             for function in group.functions().skip(group.facts.site).chain(group.creator()) {
-                add(index.by_owner.entry(function.owner).or_default());
-                if activity.is_held_up() && function.is_own() {
-                    add(index.by_package.entry(function.package).or_default());
-                }
+                add(index.by_package.entry(function.package).or_default());
             }
-            let is_stalled = activity.is_held_up() && inference.stalled(group).is_some();
-            if is_stalled && group.count == 1 && activity.wait != Wait::Lock {
-                add(&mut index.loners);
-            }
-            if inference.may_stop_others(group) {
-                add(&mut index.stoppers);
+            if inference.concern(group).level == Level::Alarm && activity.wait != Wait::Lock {
+                add(&mut index.stuck);
             }
             if group.has_role(Role::PoolSlot) || group.is_in_a_request_or_stream() {
                 add(&mut index.by_role);
@@ -84,13 +74,12 @@ impl<'a> Candidates<'a> {
                 .extend(kin.chain(inference.graph.main_parent(waiter.index)).map(|kin| kin.group));
         }
 
-        let owners = waiters.lines.iter().map(|line| self.snapshot.function(line.function).owner);
-        let creator = main.creator().map(|creator| creator.owner);
+        let packages =
+            waiters.lines.iter().map(|line| self.snapshot.function(line.function).package);
         let goes_by_role = main.has_role(Role::Pool) || main.has_role(Role::ServerShutdown);
         let lists = (goes_by_role.then_some(&self.by_role).into_iter())
-            .chain(owners.chain(creator).filter_map(|owner| self.by_owner.get(&owner)))
-            .chain(waiters.packages.iter().filter_map(|package| self.by_package.get(package)))
-            .chain([&self.loners, &self.stoppers]);
+            .chain(packages.filter_map(|package| self.by_package.get(&package)))
+            .chain([&self.stuck]);
         for list in lists {
             groups.extend(list);
             groups.sort_unstable();
@@ -100,10 +89,5 @@ impl<'a> Candidates<'a> {
             }
         }
         groups.into_iter().map(|index| self.snapshot.group(index)).collect()
-    }
-
-    /// Whether the dump has so few stalled loners that this one's age alone points to it.
-    pub fn is_among_few_loners(&self, group: GroupIndex) -> bool {
-        self.loners.len() <= FEW_LONERS && self.loners.contains(&group)
     }
 }

@@ -4,7 +4,10 @@ use crate::catalog::Role;
 use crate::graph::Graph;
 use crate::group::Origin;
 use crate::snapshot::GroupRef;
-use crate::tuning::{QUARTER, SEVERAL};
+use crate::tuning::{MIN_PATTERN, Share};
+
+/// Clients hang up all the time, but their handlers then return. This many that stay are a fault.
+const ABANDONED: Share = Share(0.25);
 
 /// How many of a group of handlers have lost their client, or taken over its connection.
 ///
@@ -45,5 +48,5 @@ fn handlers_without_connection(graph: &Graph, handlers: GroupRef<'_>) -> u64 {
 /// Whether a fair share of a group of handlers have lost their clients.
 pub(super) fn are_without_clients(graph: &Graph, handlers: GroupRef<'_>) -> bool {
     let gone = handlers_without_client(graph, handlers);
-    gone >= SEVERAL && QUARTER.is_reached(gone, handlers.count)
+    gone >= MIN_PATTERN && ABANDONED.is_reached(gone, handlers.count)
 }

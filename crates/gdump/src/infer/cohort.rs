@@ -4,9 +4,7 @@ use foldhash::fast::RandomState;
 use gdump_parse::Frame;
 use indexmap::IndexMap;
 
-use super::Buildup;
 use crate::catalog::{FunctionPattern, Role, ThingId};
-use crate::display::counted;
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
 
 /// Groups whose goroutines all have the same origin and purpose, wherever each happens to wait.
@@ -35,7 +33,7 @@ impl<'a> Cohort<'a> {
         for group in groups {
             let is_generic = group.has_role(Role::Request)
                 || group.function(group.facts.entry).is_some_and(|entry| entry.name.is_closure());
-            let frame = if is_generic { group.facts.telling } else { group.facts.entry };
+            let frame = if is_generic { group.facts.display } else { group.facts.entry };
             let key = (group.data.created_by.as_ref(), group.facts.functions.get(frame).copied());
             cohorts.entry(key).or_default().push(group);
         }
@@ -51,19 +49,6 @@ impl<'a> Cohort<'a> {
 
     pub fn main(&self) -> GroupRef<'a> {
         self.groups[0]
-    }
-
-    /// Where they are: `store.Load`, or `store.Load and 2 other places`.
-    pub fn name(&self) -> String {
-        let main = self.main();
-        let telling = main.facts.functions.get(main.facts.telling);
-        let is_elsewhere = |group: &&GroupRef<'_>| {
-            telling.is_some_and(|function| !group.facts.functions.contains(function))
-        };
-        match self.groups.iter().filter(is_elsewhere).count() {
-            0 => main.name.clone(),
-            others => format!("{} and {}", main.name, counted(others as u64, "other place")),
-        }
     }
 
     pub fn snapshot(&self) -> &'a Snapshot {
@@ -82,17 +67,6 @@ impl<'a> Cohort<'a> {
         let patterns: Vec<FunctionPattern> =
             thing.used_in.iter().map(|text| FunctionPattern::new(text)).collect();
         by_others.saturating_add(snapshot.groups_matching(&patterns).map(|group| group.count).sum())
-    }
-
-    /// Whether these are things that wake only when they are used, and even the old ones have woken.
-    pub fn is_being_reused(&self, buildup: &Buildup) -> bool {
-        self.main().known_thing().is_some_and(|thing| thing.pooled)
-            && !buildup.has_outlived_timeouts(self)
-    }
-
-    pub fn newest_id(&self) -> u64 {
-        let newest = self.groups.iter().filter_map(|group| group.goroutine_ids.last()).max();
-        newest.map_or(0, |id| id.get())
     }
 
     pub fn longest_wait(&self) -> u32 {

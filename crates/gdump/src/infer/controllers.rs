@@ -4,6 +4,7 @@ use foldhash::fast::RandomState;
 use gdump_parse::{Goroutine, GoroutineId};
 use indexmap::IndexMap;
 
+use super::inference::Inference;
 use crate::catalog::Role;
 use crate::display::short_function;
 use crate::group::{Controller, Origin};
@@ -80,4 +81,18 @@ fn is_reconciler(function: &Function) -> bool {
 
 fn type_name(method: &Function) -> String {
     short_function(method.name.owner())
+}
+
+/// How many of a controller's other workers are not stalled in a job.
+pub(crate) fn free_workers(group: GroupRef<'_>, inference: &Inference) -> u64 {
+    let worker_function = |group: GroupRef<'_>| group.worker_function().map(|it| it.digest);
+    let siblings =
+        inference.graph.created_with(group.index).map(|index| group.snapshot.group(index));
+    let free = siblings.filter(|&other| {
+        worker_function(other) == worker_function(group)
+            && (other.idle || inference.stalled(other).is_none())
+    });
+    // A framework starts the workers of all its controllers at one line, each from its own parent.
+    let parent = group.members().next().and_then(|worker| worker.parent_id());
+    free.flat_map(GroupRef::members).filter(|worker| worker.parent_id() == parent).count() as u64
 }

@@ -5,17 +5,25 @@ use foldhash::fast::RandomState;
 use gdump_parse::{GoroutineId, WaitClass};
 use indexmap::IndexSet;
 
+use super::buildup::Buildup;
 use super::clients::handlers_without_client;
-use super::{Buildup, Cohort, Inference, neighbours};
+use super::cohort::Cohort;
+use super::inference::Inference;
+use super::neighbours;
 use crate::catalog::{Role, ThingId};
 use crate::graph::{Graph, Kinship};
 use crate::snapshot::{GroupIndex, GroupRef};
-use crate::tuning::{HALF, MAX_OWNED, MAX_PER_OWNER, MOST, QUARTER, SEVERAL, TENTH, sample};
+use crate::tuning::{
+    A_COMPANION_EACH, A_PARENT_EACH, IN_STEP, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP, sample,
+};
+
+/// A manager has a few dozen informers at most. More of a thing than this for each are another leak.
+const MAX_OWNED: u64 = 32;
 
 /// A cohort and its companions: the groups with about one goroutine for each of its own.
 #[derive(Debug)]
 pub(crate) struct Family<'a> {
-    inference: &'a Inference,
+    graph: &'a Graph,
     /// The cohort's groups first.
     pub groups: Vec<GroupRef<'a>>,
     /// How many of them are the cohort's.
@@ -31,12 +39,8 @@ pub(crate) struct Family<'a> {
 pub(crate) enum Owner {
     /// A peer that keeps its connection open.
     Peer,
-    /// A peer that is connected, but has stopped short of where the others wait.
-    Newcomer,
     /// A companion that reads from the network.
     Connection,
-    /// A connection that the process has made, and may or may not still want.
-    Outbound,
     /// A child process that is still running.
     Process,
     /// Its own parent, which is alive and at work.
@@ -47,13 +51,7 @@ impl Owner {
     pub fn doubt(self) -> &'static str {
         match self {
             Self::Peer => "each serves a peer that is still connected",
-            Self::Newcomer => {
-                "their peers are still connected, though they have not got as far as the others"
-            }
             Self::Connection => "each seems to belong to a connection that is still open",
-            Self::Outbound => {
-                "each reads a connection that the process has made, and may still want"
-            }
             Self::Process => "each belongs to a child process that is still running",
             Self::Parent => "each was started by a goroutine of its own, which is still at work",
         }
@@ -73,17 +71,17 @@ impl<'a> Family<'a> {
         while next < groups.len() && groups.len() < own_groups + sample::FAMILY {
             let group = snapshot.group(groups[next]);
             let is_child_each = |kin: &Kinship| {
-                HALF.is_reached(kin.children, snapshot.group(kin.group).count)
-                    && QUARTER.is_reached(kin.children, size)
+                SPEAKS_FOR_GROUP.is_reached(kin.children, snapshot.group(kin.group).count)
+                    && A_PARENT_EACH.is_reached(kin.children, size)
             };
             let is_parent_each = |kin: &Kinship| {
                 let parent = snapshot.group(kin.group);
                 // A connection that once served the request which leaked something does not own it.
                 let has_moved_on = parent.idle && parent.has_role(Role::Connection);
-                let is_doubtful =
-                    kin.is_inferred && parent.count.abs_diff(kin.children) > TENTH.of(kin.children);
-                HALF.is_reached(kin.children, group.count)
-                    && QUARTER.is_reached(kin.parents, size)
+                let is_doubtful = kin.is_inferred
+                    && parent.count.abs_diff(kin.children) > IN_STEP.of(kin.children);
+                SPEAKS_FOR_GROUP.is_reached(kin.children, group.count)
+                    && A_PARENT_EACH.is_reached(kin.parents, size)
                     && kin.parents > 1
                     && !is_doubtful
                     && !has_moved_on
@@ -96,17 +94,13 @@ impl<'a> Family<'a> {
             next += 1;
         }
         Self {
-            inference,
+            graph,
             groups: groups.into_iter().map(|group| snapshot.group(group)).collect(),
             own_groups,
             count: cohort.count,
             late: buildup.late,
             was_born_with_connections: neighbours::were_born_with_connections(cohort, buildup),
         }
-    }
-
-    fn graph(&self) -> &'a Graph {
-        &self.inference.graph
     }
 
     /// Adds the goroutines of a thing, of its parts, and of what it owns.
@@ -134,15 +128,12 @@ impl<'a> Family<'a> {
     /// What may be keeping the cohort's goroutines rightly alive.
     pub fn owner(&self) -> Option<Owner> {
         let main = self.groups[0];
-        if main.has_role(Role::Handshake) {
+        // A client that never finishes its greeting is no idle client.
+        if main.has_role(Role::Handshake) || self.is_short_of_siblings(main) {
             return None;
         }
         if self.groups.iter().any(|&group| self.serves_peer(group)) {
-            return Some(if self.is_short_of_siblings(main) {
-                Owner::Newcomer
-            } else {
-                Owner::Peer
-            });
+            return Some(Owner::Peer);
         }
         if self.groups.iter().any(|&group| group.is_reaper() && self.is_enough(group)) {
             return Some(Owner::Process);
@@ -150,15 +141,12 @@ impl<'a> Family<'a> {
         let is_reader = |group: &GroupRef<'_>| {
             group.is_network_read() && group.facts.thing.is_none() && self.is_enough(*group)
         };
-        // No client keeps a connection open that the process has made itself.
-        if self.groups.iter().filter(|group| is_reader(group)).any(|&group| is_outbound(group))
-            && !self.was_born_with_connections
-            && !self.is_held_by_parent()
-        {
-            return (!main.has_role(Role::BodyRead)).then_some(Owner::Outbound);
+        // No client keeps a response open that the process has asked for itself.
+        let is_response = main.has_role(Role::BodyRead) && !main.has_role(Role::Request);
+        if is_response && !self.was_born_with_connections && !self.is_held_by_parent() {
+            return None;
         }
-        let is_own_connection =
-            is_reader(&main) && (is_lasting(main) || !self.companions().is_empty());
+        let is_own_connection = is_reader(&main) && !self.companions().is_empty();
         if self.was_born_with_connections
             || is_own_connection
             || self.companions().iter().any(is_reader)
@@ -175,25 +163,28 @@ impl<'a> Family<'a> {
             Some((group.facts.functions[group.facts.entry], entry.line()?))
         };
         let Some((function, line)) = line_in_entry(readers) else { return false };
-        let mut siblings = self.graph().created_with(readers.index).take(sample::GROUPS);
+        let mut siblings = self.graph.created_with(readers.index).take(sample::GROUPS);
         readers.is_network_read()
             && !readers.idle
+            && (!readers.has_role(Role::Request) || readers.has_role(Role::BodyRead))
             && !readers.waits_at_top_level()
             && siblings.any(|sibling| {
                 let sibling = readers.snapshot.group(sibling);
                 sibling.is_network_read()
-                    && sibling.count >= SEVERAL
+                    && sibling.count >= MIN_PATTERN
                     && line_in_entry(sibling)
                         .is_some_and(|(its, later)| its == function && later > line)
             })
     }
 
+    /// Whether each has a parent of its own that wakes, or that belongs to a connection.
     fn is_held_by_parent(&self) -> bool {
         let is_at_work = |&group: &GroupRef<'_>| {
-            self.is_ancestor(group)
-                && self.is_enough(group)
-                && !group.idle
-                && !Buildup::of(&Cohort::of_group(group)).never_wake()
+            let parents = Cohort::of_group(group);
+            self.is_ancestor(group) && self.is_enough(group) && !group.idle && {
+                let buildup = Buildup::of(&parents);
+                !buildup.never_wake() || neighbours::were_born_with_connections(&parents, &buildup)
+            }
         };
         self.companions().iter().any(is_at_work)
     }
@@ -201,7 +192,8 @@ impl<'a> Family<'a> {
     fn serves_peer(&self, group: GroupRef<'_>) -> bool {
         if group.has_role(Role::Request) {
             group.is_network_read()
-                || !HALF.is_reached(handlers_without_client(self.graph(), group), group.count)
+                || !SPEAKS_FOR_GROUP
+                    .is_reached(handlers_without_client(self.graph, group), group.count)
         } else {
             group.is_driven_by_peers() || self.is_accepted(group)
         }
@@ -211,22 +203,21 @@ impl<'a> Family<'a> {
     fn is_enough(&self, group: GroupRef<'_>) -> bool {
         let has_a_few_each = |kin: Kinship| {
             !kin.is_inferred
-                && MOST.is_reached(kin.children, self.late)
+                && A_COMPANION_EACH.is_reached(kin.children, self.late)
                 && kin.children <= MAX_PER_OWNER * kin.parents
         };
-        MOST.is_reached(group.count, self.late)
-            || (self.inference.activity(group).job.is_some()
-                && self.graph().children(group.index).any(has_a_few_each))
+        A_COMPANION_EACH.is_reached(group.count, self.late)
+            || self.graph.children(group.index).any(has_a_few_each)
     }
 
     /// Whether the group was started by an accept loop, and its connections are still read.
     fn is_accepted(&self, group: GroupRef<'_>) -> bool {
-        let is_from_listener = self.graph().main_parent(group.index).is_some_and(|kin| {
-            HALF.is_reached(kin.children, group.count)
+        let is_from_listener = self.graph.main_parent(group.index).is_some_and(|kin| {
+            SPEAKS_FOR_GROUP.is_reached(kin.children, group.count)
                 && group.snapshot.group(kin.group).is_accept()
         });
         let is_open = |&member: &GroupRef<'_>| {
-            (member.is_network_read() || is_lasting(member)) && self.is_enough(member)
+            (member.is_network_read() || member.has_role(Role::Stream)) && self.is_enough(member)
         };
         is_from_listener && group.class != WaitClass::Send && self.groups.iter().any(is_open)
     }
@@ -239,18 +230,19 @@ impl<'a> Family<'a> {
                 .any(|member| member.index == index)
         };
         let has_parent_among_them =
-            self.graph().main_parent(group.index).is_some_and(|kin| is_member(kin.group));
-        let mut children = self.graph().children(group.index);
+            self.graph.main_parent(group.index).is_some_and(|kin| is_member(kin.group));
+        let mut children = self.graph.children(group.index);
         !has_parent_among_them
-            && children
-                .any(|kin| is_member(kin.group) && QUARTER.is_reached(kin.parents, self.count))
+            && children.any(|kin| {
+                is_member(kin.group) && A_PARENT_EACH.is_reached(kin.parents, self.count)
+            })
     }
 
     /// The nearest ancestor that runs jobs or the program's own code, unless that is `main`, which
     /// has started everything.
     pub fn ancestor(&self) -> Option<GroupRef<'a>> {
         let parent_of = |group: &GroupRef<'a>| {
-            Some(group.snapshot.group(self.graph().main_parent(group.index)?.group))
+            Some(group.snapshot.group(self.graph.main_parent(group.index)?.group))
         };
         let mut ancestors =
             std::iter::successors(parent_of(&self.groups[0]), parent_of).take(sample::GENERATIONS);
@@ -266,13 +258,4 @@ impl<'a> Family<'a> {
         let line = std::iter::successors(newest, |child| snapshot.goroutine(child.parent_id()?));
         line.take(sample::GENERATIONS).find(|&it| snapshot.index_of(it) == ancestor.index)?.id()
     }
-}
-
-fn is_lasting(group: GroupRef<'_>) -> bool {
-    group.has_role(Role::Stream) || group.is_named_as_lasting()
-}
-
-fn is_outbound(reader: GroupRef<'_>) -> bool {
-    (reader.has_role(Role::BodyRead) && !reader.has_role(Role::Request))
-        || reader.was_started_by_dialling()
 }

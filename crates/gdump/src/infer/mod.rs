@@ -1,152 +1,84 @@
-//! What follows from the evidence: what each group is doing, whether it gets anywhere, what it
-//! waits on, who is to end that wait, and the chains that this makes.
+//! Answers three questions about each group, each once.
+//!
+//! 1. What is it for? `lifecycle`.
+//! 2. Is it stuck, or leaking? The table in `level`, moved by `modifiers`. `outage` judges a whole
+//!    chain, and `leaks`, `piles` and `growth` judge cohorts.
+//! 3. Why? `links` finds whom it waits for, by the table of signals in `evidence`.
 
-mod activity;
-mod blockers;
 mod buildup;
 mod candidates;
 mod chain;
 mod clients;
 mod cohort;
-mod concern;
-mod confirmation;
 mod controllers;
-mod counterparts;
 mod family;
-mod holders;
+mod growth;
+mod hung_tests;
+mod inference;
+mod leaks;
+mod level;
+mod lifecycle;
 mod lineage;
+mod links;
+mod modifiers;
 mod neighbours;
 mod objects;
-mod shape;
-mod streams;
-mod unmoved;
+mod outage;
+mod piles;
 mod wait;
-mod workers;
 
-use std::sync::OnceLock;
-
-use foldhash::HashSet;
-use gdump_parse::WaitClass;
-
-pub(crate) use self::activity::{Activity, Job, Posture};
 pub(crate) use self::buildup::Buildup;
 pub(crate) use self::chain::Chain;
 pub(crate) use self::clients::handlers_without_client;
 pub(crate) use self::cohort::Cohort;
-pub(crate) use self::concern::{Concern, Doubt, Level, has_children_each};
-pub(crate) use self::controllers::{controller_name, controller_of, controllers};
-pub(crate) use self::family::{Family, Owner};
-pub(crate) use self::neighbours::count_without_companion;
+pub(crate) use self::controllers::{controller_name, controller_of, controllers, free_workers};
+pub(crate) use self::family::Family;
+pub(crate) use self::growth::growing;
+pub(crate) use self::hung_tests::{likeliest_cause, running_tests, seconds};
+pub(crate) use self::inference::Inference;
+pub(crate) use self::leaks::{Leak, Pattern, leaks};
+pub(crate) use self::level::{BACKLOG, Concern, Level, SLOW_JOB, YOUNG};
+pub(crate) use self::lifecycle::{Activity, Job, Lifecycle};
+#[cfg(feature = "unstable-stages")]
+pub(crate) use self::modifiers::MODIFIERS;
+pub(crate) use self::modifiers::modifiers_of;
+pub(crate) use self::piles::piles;
 pub(crate) use self::wait::Wait;
-pub(crate) use self::workers::free_workers;
-use crate::evidence::{History, Minutes, Progress, RuntimeMarks, SourceCode, Stacks, Witness};
-use crate::graph::Graph;
-use crate::snapshot::{GroupIndex, GroupRef, Members, ScopeId, Snapshot};
+use crate::evidence::{
+    Awaited, History, Minutes, Progress, RuntimeMarks, SourceCode, Stacks, Witness,
+};
+use crate::snapshot::{GroupRef, Snapshot};
 
-/// All that is inferred about one snapshot.
-#[derive(Debug)]
-pub(crate) struct Inference {
-    pub graph: Graph,
-    // These are by group.
-    activities: Vec<Activity>,
-    progress: Vec<Progress>,
-    concerns: Vec<Option<Concern>>,
-    /// Whether whoever is to end the group's wait is at work.
-    is_served: Vec<bool>,
-    chain_of: Vec<Option<u32>>,
-    pub chains: Vec<Chain>,
-    busy_packages: OnceLock<HashSet<ScopeId>>,
-}
+/// The modifiers of whole chains and cohorts, which stand where they are applied.
+#[cfg(feature = "unstable-stages")]
+pub(crate) const SWITCHES: [&str; 3] = ["backlog", "victims", "stragglers"];
 
-impl Inference {
-    /// Each step uses only what the steps before it have filled in.
-    pub fn new(snapshot: &Snapshot, history: Option<&History>) -> Self {
-        let mut witnesses: Vec<&dyn Witness> = vec![&Minutes, &RuntimeMarks, &SourceCode, &Stacks];
-        witnesses.extend(history.map(|history| history as &dyn Witness));
-        let progress_of = |group| {
-            let answers = witnesses.iter().map(|witness| witness.progress(group));
-            answers.fold(Progress::Unknown, Progress::combine)
-        };
-
-        let graph = lineage::graph_of(snapshot);
-        let mut inference = Self {
-            activities: activity::of_all(snapshot, &graph),
-            progress: snapshot.groups().map(progress_of).collect(),
-            graph,
-            concerns: Vec::new(),
-            is_served: vec![false; snapshot.groups().len()],
-            chain_of: vec![None; snapshot.groups().len()],
-            chains: Vec::new(),
-            busy_packages: OnceLock::new(),
-        };
-        inference.concerns =
-            snapshot.groups().map(|group| concern::of(group, &inference)).collect();
-        let objects = objects::add(snapshot, &mut inference);
-        blockers::add(snapshot, &mut inference, &objects, &witnesses);
-        inference.chains = chain::all(snapshot, &inference, history);
-        for (index, chain) in (0..).zip(&inference.chains) {
-            for &group in &chain.members {
-                inference.chain_of[group] = Some(index);
-            }
+/// Each step uses only what the steps before it have filled in.
+pub(crate) fn infer(snapshot: &Snapshot, history: Option<&History>) -> Inference {
+    let mut witnesses: Vec<&dyn Witness> = vec![&Minutes, &RuntimeMarks, &Stacks, &SourceCode];
+    witnesses.extend(history.map(|history| history as &dyn Witness));
+    let progress_of = |group| {
+        let answers = witnesses.iter().map(|witness| witness.progress(group));
+        answers.fold(Progress::Unknown, Progress::combine)
+    };
+    let awaited_by = |group: GroupRef<'_>| {
+        let mut awaited = Awaited::default();
+        // An idle wait blocks nobody, so its object is not worth looking up.
+        for witness in witnesses.iter().filter(|_| !group.idle) {
+            witness.waits_on(group, &mut awaited);
         }
-        inference
-    }
+        awaited
+    };
+    let progress: Vec<Progress> = snapshot.groups().map(progress_of).collect();
+    let awaited: Vec<Awaited> = snapshot.groups().map(awaited_by).collect();
 
-    pub fn activity(&self, group: GroupRef<'_>) -> Activity {
-        self.activities[group.index]
-    }
-
-    pub fn progress(&self, group: GroupRef<'_>) -> Progress {
-        self.progress[group.index]
-    }
-
-    /// The group's goroutines that have waited for longer than work in hand takes.
-    pub fn stalled(&self, group: GroupRef<'_>) -> Option<Members> {
-        self.progress(group).stalled()
-    }
-
-    fn are_all_stalled(&self, group: GroupRef<'_>) -> bool {
-        self.stalled(group).is_some_and(|stalled| stalled.count == group.count)
-    }
-
-    /// How worrying the group's wait is by itself, whoever waits behind it.
-    pub fn concern(&self, group: GroupRef<'_>) -> Option<Concern> {
-        self.concerns[group.index]
-    }
-
-    /// Whether the group's wait by itself keeps the process from being called healthy.
-    fn is_suspect(&self, group: GroupRef<'_>) -> bool {
-        self.concern(group).is_some_and(|concern| concern.level >= Level::Weighty)
-    }
-
-    /// Whether the group's wait is probably a fault by itself.
-    pub fn is_alarming(&self, group: GroupRef<'_>) -> bool {
-        self.concern(group).is_some_and(|concern| concern.level == Level::Alarm)
-    }
-
-    /// Whether the group is stuck in a way that could stop work anywhere: all the goroutines of a
-    /// loop from start-up are, or any wait for something outside, which no goroutine can have caused.
-    fn may_stop_others(&self, group: GroupRef<'_>) -> bool {
-        let Activity { wait, job, .. } = self.activity(group);
-        let is_whole_loop = group.is_from_startup()
-            && matches!(job, None | Some(Job::AwayFromLoop | Job::WorkItem))
-            && self.are_all_stalled(group);
-        self.is_alarming(group) && (is_whole_loop || wait.is_outside())
-    }
-
-    /// Whether a goroutine is in the middle of something in a package, WaitGroups aside.
-    fn is_busy_in(&self, package: ScopeId, snapshot: &Snapshot) -> bool {
-        let busy = self.busy_packages.get_or_init(|| {
-            let groups = snapshot.groups().filter(|&group| {
-                group.class != WaitClass::WaitGroup
-                    && self.activity(group).posture != Posture::Resting
-            });
-            groups.flat_map(GroupRef::own_functions).map(|function| function.package).collect()
-        });
-        busy.contains(&package)
-    }
-
-    pub fn chain_of(&self, group: GroupIndex) -> Option<&Chain> {
-        self.chain_of[group].map(|index| &self.chains[index as usize])
-    }
+    let graph = lineage::graph_of(snapshot);
+    let activities = lifecycle::of_all(snapshot, &graph, &awaited);
+    let mut inference = Inference::new(graph, activities, progress);
+    inference.concerns = snapshot.groups().map(|it| modifiers::concern(it, &inference)).collect();
+    let objects = objects::add(snapshot, &mut inference, &awaited);
+    links::add(snapshot, &mut inference, &objects, &witnesses);
+    let chains = outage::chains(snapshot, &inference, history);
+    inference.set_chains(chains);
+    inference
 }

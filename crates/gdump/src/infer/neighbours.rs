@@ -4,14 +4,20 @@ use foldhash::fast::RandomState;
 use gdump_parse::{Goroutine, GoroutineId};
 use indexmap::{IndexMap, IndexSet};
 
-use super::buildup::Point;
-use super::{Buildup, Cohort};
+use super::buildup::{Buildup, Point};
+use super::cohort::Cohort;
 use crate::catalog::Role;
 use crate::snapshot::{GroupIndex, GroupRef, Snapshot};
-use crate::tuning::{
-    BORN_BESIDE, BORN_NEAR, ID_BATCH, MAX_PER_OWNER, MOST, NEXT_IDS, SEVERAL, Share, THIRD, sample,
-};
+use crate::tuning::{A_COMPANION_EACH, ID_BATCH, MAX_PER_OWNER, MIN_PATTERN, Share, sample};
 
+/// Siblings are born side by side in this share of cases; the rest straddle two batches of ids.
+const BORN_BESIDE: Share = Share(0.6);
+/// Mere neighbours prove less than siblings do, so more of them are needed.
+const BORN_NEAR: Share = Share(0.8);
+/// Enough to be a kind of its own, though healthy goroutines share its stack.
+const COMPARABLE: Share = Share(1.0 / 3.0);
+/// With no parent ids to go by, only ids this close are likely to be related.
+const NEXT_IDS: u64 = 3;
 /// Goroutines that were started together may be in neighbouring batches.
 const NEAR_IDS: u64 = 2 * ID_BATCH;
 
@@ -51,7 +57,7 @@ fn common<'a, I: Iterator<Item = Goroutine<'a>>>(
         }
     }
     let voters = members.len() as u64;
-    votes.retain(|_, votes| voters > SEVERAL && share.is_reached(*votes, voters));
+    votes.retain(|_, votes| voters > MIN_PATTERN && share.is_reached(*votes, voters));
     votes.into_keys().map(|group| snapshot.group(group)).collect()
 }
 
@@ -65,7 +71,7 @@ pub(super) fn siblings(cohort: &Cohort<'_>, buildup: &Buildup) -> Vec<GroupIndex
     };
     let is_sibling = |other: &GroupRef<'_>| {
         let is_comparable = other.count <= MAX_PER_OWNER * cohort.count
-            && THIRD.is_reached(other.count, buildup.late);
+            && COMPARABLE.is_reached(other.count, buildup.late);
         // An accept loop is the parent of every connection, related or not.
         let is_mere_neighbour =
             other.is_driven_by_peers() && (cohort.main().is_driven_by_peers() || other.idle);
@@ -87,26 +93,10 @@ pub(super) fn were_born_with_connections(cohort: &Cohort<'_>, buildup: &Buildup)
         other.is_network_read()
             && is_inbound
             && !cohort.groups.contains(other)
-            && THIRD.is_reached(cohort.count, other.count)
-            && MOST.is_reached(other.count, buildup.late)
+            && COMPARABLE.is_reached(cohort.count, other.count)
+            && A_COMPANION_EACH.is_reached(other.count, buildup.late)
     };
     common(snapshot, &older, BORN_NEAR, |member| near(snapshot, member, NEAR_IDS))
         .iter()
         .any(is_connection)
-}
-
-/// About how many of a cohort are old, and have no goroutine of `companions` beside them.
-pub(crate) fn count_without_companion(
-    cohort: &Cohort<'_>,
-    buildup: &Buildup,
-    companions: GroupRef<'_>,
-) -> u64 {
-    let snapshot = cohort.snapshot();
-    let members = sampled(snapshot, &buildup.sample);
-    let is_alone = |member: &&Goroutine<'_>| {
-        let mut neighbours = near(snapshot, **member, NEAR_IDS);
-        member.id().is_some_and(|id| snapshot.clock.is_old_id(id))
-            && !neighbours.any(|other| snapshot.index_of(other) == companions.index)
-    };
-    buildup.late * members.iter().filter(is_alone).count() as u64 / members.len().max(1) as u64
 }

@@ -6,9 +6,12 @@ use gdump_parse::{Address, Frame, WaitClass};
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use super::{Activity, Inference, Posture, Wait};
+use super::inference::Inference;
+use super::level::Level;
+use super::wait::Wait;
 use crate::catalog::Role;
 use crate::display::{short_function, with_article};
+use crate::evidence::Awaited;
 use crate::graph::{Node, NodeId, ObjectKind, WaitObject};
 use crate::snapshot::{Function, FunctionId, GroupRef, ScopeId, Snapshot};
 use crate::tuning::{MAX_FIELD_OFFSET, sample};
@@ -16,6 +19,8 @@ use crate::tuning::{MAX_FIELD_OFFSET, sample};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Key<'a> {
     Address(Address),
+    /// What the waiting function works on, for the readers and writers that show no address.
+    Receiver(Address),
     /// The type or package that has the object.
     Owner(ObjectKind, ScopeId),
     /// The line that waits, and the function that tells its callers apart if it is a library's.
@@ -27,20 +32,24 @@ enum Key<'a> {
 struct Waiter<'a> {
     group: GroupRef<'a>,
     kind: ObjectKind,
-    addresses: Vec<Address>,
+    awaited: &'a Awaited,
     is_blocked: bool,
 }
 
 /// Adds the objects and the waits on them, and returns the objects that hold up a job.
-pub(super) fn add(snapshot: &Snapshot, inference: &mut Inference) -> Vec<NodeId> {
+pub(super) fn add(
+    snapshot: &Snapshot,
+    inference: &mut Inference,
+    awaited: &[Awaited],
+) -> Vec<NodeId> {
     let waiters: Vec<Waiter<'_>> = snapshot
         .groups()
-        .filter_map(|group| Waiter::new(group, inference.activity(group)))
+        .filter_map(|group| Waiter::new(group, inference, &awaited[group.index]))
         .collect();
     let mut blocking = Vec::new();
     for waiters in join(&waiters) {
         let mut addresses: Vec<Address> =
-            waiters.iter().flat_map(|waiter| &waiter.addresses).copied().collect();
+            waiters.iter().flat_map(|waiter| waiter.addresses()).copied().collect();
         addresses.sort_unstable();
         addresses.dedup();
         let object = WaitObject {
@@ -61,15 +70,17 @@ pub(super) fn add(snapshot: &Snapshot, inference: &mut Inference) -> Vec<NodeId>
 }
 
 impl<'a> Waiter<'a> {
-    fn new(group: GroupRef<'a>, activity: Activity) -> Option<Self> {
-        let is_blocked = matches!(activity.posture, Posture::Busy | Posture::Offering)
+    fn new(group: GroupRef<'a>, inference: &Inference, awaited: &'a Awaited) -> Option<Self> {
+        let activity = inference.activity(group);
+        let is_blocked = activity.level().max(inference.concern(group).level) > Level::Normal
             // Whoever waits for a WaitGroup waits for others' jobs, wherever it does so.
-            || (group.class == WaitClass::WaitGroup && !group.idle && !group.waits_since_startup());
+            || (group.class == WaitClass::WaitGroup && !group.idle && !(group.is_from_startup() && group.waits_since_startup()));
         let kind = match (activity.wait, group.class) {
             (Wait::Lock, _) => lock_kind(group)?,
             (Wait::Pool, _) if is_blocked => ObjectKind::Pool,
             (wait, _) if wait.is_at_work() || wait == Wait::CacheSync => return None,
             (wait, _) if wait.is_outside() && is_blocked => ObjectKind::Outside,
+            (_, WaitClass::Unknown) if is_blocked => ObjectKind::Outside,
             (_, WaitClass::WaitGroup) => ObjectKind::WaitGroup,
             (_, WaitClass::Cond) => ObjectKind::Cond,
             (_, WaitClass::Send | WaitClass::Receive) => ObjectKind::Channel,
@@ -80,38 +91,28 @@ impl<'a> Waiter<'a> {
             _ => ObjectKind::Channel,
         };
         group.function(group.wanting_frame())?;
-        // An idle wait blocks nobody, so its addresses are not worth looking up.
-        let has_addresses = !group.idle && !matches!(kind, ObjectKind::Outside | ObjectKind::Pool);
-        let sampled = group.members().take(if has_addresses { sample::FOR_ADDRESSES } else { 0 });
-        let addresses = sampled.map_while(|member| member.waits_on()).collect();
-        Some(Self { group, kind, addresses, is_blocked })
+        Some(Self { group, kind, awaited, is_blocked })
+    }
+
+    fn addresses(&self) -> &'a [Address] {
+        let has_own = !matches!(self.kind, ObjectKind::Outside | ObjectKind::Pool);
+        if has_own { &self.awaited.addresses } else { &[] }
     }
 
     fn wanting_function(&self) -> &'a Function {
         self.group.snapshot.function(self.group.facts.functions[self.group.wanting_frame()])
     }
 
-    /// Whether it is a reader with no address or type to go by, that has come after this writer.
-    fn is_typeless_reader_behind(&self, writer: &Self) -> bool {
-        let function = self.wanting_function();
-        self.kind == ObjectKind::RwMutex
-            && self.addresses.is_empty()
-            && self.group.has_function("sync.RWMutex.RLock")
-            && (!function.name.is_method() || function.name.is_closure())
-            && !writer.wanting_function().name.is_method()
-            && self.group.longest_wait() <= writer.group.longest_wait()
-    }
-
     /// What joins it to other waiters where no address does.
     fn place(&self) -> Key<'a> {
         let group = self.group;
-        let telling = group.facts.functions.get(group.facts.telling).copied();
+        let shown = group.facts.functions.get(group.facts.display).copied();
         match self.kind {
             ObjectKind::Mutex | ObjectKind::RwMutex | ObjectKind::Pool => {
                 Key::Owner(self.kind, self.wanting_function().owner)
             }
-            ObjectKind::Outside => Key::Caller(Wait::of(group), telling),
-            _ => Key::Line(group.class, &group.data.frames[group.wanting_frame()], telling),
+            ObjectKind::Outside => Key::Caller(Wait::of(group), shown),
+            _ => Key::Line(group.class, &group.data.frames[group.wanting_frame()], shown),
         }
     }
 }
@@ -133,23 +134,21 @@ fn join<'w, 'a>(waiters: &'w [Waiter<'a>]) -> impl Iterator<Item = Vec<&'w Waite
     // Readers and the first writer of an RWMutex often show no address, while later writers do.
     let without_address: HashSet<Key<'_>> = waiters
         .iter()
-        .filter(|waiter| waiter.kind == ObjectKind::RwMutex && waiter.addresses.is_empty())
+        .filter(|waiter| waiter.kind == ObjectKind::RwMutex && waiter.addresses().is_empty())
         .map(Waiter::place)
         .collect();
     let mut same = UnionFind::<u32>::new(waiters.len());
     let mut first_with: HashMap<Key<'_>, u32> = HashMap::default();
     for (index, waiter) in (0..).zip(waiters) {
         let place = Some(waiter.place())
-            .filter(|place| waiter.addresses.is_empty() || without_address.contains(place));
-        for key in waiter.addresses.iter().copied().map(Key::Address).chain(place) {
+            .filter(|place| waiter.addresses().is_empty() || without_address.contains(place));
+        let receiver = waiter
+            .awaited
+            .receiver
+            .filter(|_| waiter.kind == ObjectKind::RwMutex && place.is_some());
+        let addresses = waiter.addresses().iter().copied().map(Key::Address);
+        for key in addresses.chain(place).chain(receiver.map(Key::Receiver)) {
             same.union(*first_with.entry(key).or_insert(index), index);
-        }
-    }
-    if let Some(writer) = only_pending_writer(waiters) {
-        for (index, reader) in (0..).zip(waiters) {
-            if reader.is_typeless_reader_behind(&waiters[writer]) {
-                same.union(writer as u32, index);
-            }
         }
     }
     let mut objects: IndexMap<u32, Vec<&Waiter<'a>>, RandomState> = IndexMap::default();
@@ -157,15 +156,6 @@ fn join<'w, 'a>(waiters: &'w [Waiter<'a>]) -> impl Iterator<Item = Vec<&'w Waite
         objects.entry(same.find_mut(index)).or_default().push(waiter);
     }
     objects.into_values()
-}
-
-/// The writer that waits for readers to leave, if there is just one.
-fn only_pending_writer(waiters: &[Waiter<'_>]) -> Option<usize> {
-    let mut writers = (0..waiters.len()).filter(|&at| {
-        waiters[at].kind == ObjectKind::RwMutex && waiters[at].group.awaits_readers()
-    });
-    let first = writers.next()?;
-    (writers.next().is_none() && waiters[first].group.count == 1).then_some(first)
 }
 
 fn label(waiters: &[&Waiter<'_>], addresses: &[Address]) -> String {
@@ -177,6 +167,9 @@ fn label(waiters: &[&Waiter<'_>], addresses: &[Address]) -> String {
         }
         ObjectKind::Once => return "a sync.Once".into(),
         ObjectKind::Descriptor => return "a file or socket".into(),
+        ObjectKind::Outside if main.group.class == WaitClass::Unknown => {
+            return "something unknown".into();
+        }
         ObjectKind::Outside => return "something outside the process".into(),
         ObjectKind::Pipe => return "a pipe".into(),
         ObjectKind::Mutex => "a mutex",
@@ -185,35 +178,31 @@ fn label(waiters: &[&Waiter<'_>], addresses: &[Address]) -> String {
         ObjectKind::Cond => "a Cond",
         ObjectKind::Channel => "a channel",
     };
-    // A method often uses channels that belong to others.
-    match owning_type(waiters, addresses).filter(|_| main.kind != ObjectKind::Channel) {
-        Some(function) => format!("{noun} of {}", short_function(function.name.owner())),
+    if let Some(name) = &main.awaited.name {
+        return name.clone();
+    }
+    // A method can lock what it was handed, so only an address shows that the lock is its type's.
+    let is_owner = |waiter: &&&Waiter<'_>| {
+        let function = &waiter.wanting_function().name;
+        waiter.awaited.receiver.is_some_and(|receiver| {
+            let next = addresses.get(addresses.partition_point(|&address| address < receiver));
+            function.is_method()
+                && !function.is_closure()
+                && next.is_some_and(|field| field.get() - receiver.get() <= MAX_FIELD_OFFSET)
+        })
+    };
+    match waiters
+        .iter()
+        .take(sample::FOR_VOTES)
+        .find(is_owner)
+        .filter(|_| main.kind != ObjectKind::Channel)
+    {
+        Some(owner) => {
+            format!("{noun} of {}", short_function(owner.wanting_function().name.owner()))
+        }
         None => {
             let frame = &main.group.frames[main.group.wanting_frame()];
             format!("{noun} in {}", short_function(frame.function()))
         }
     }
-}
-
-/// A method of the type that has the object. An address that says so beats the waiters' names.
-fn owning_type<'a>(waiters: &[&Waiter<'a>], addresses: &[Address]) -> Option<&'a Function> {
-    let mut by_name = None;
-    for waiter in waiters.iter().take(sample::FOR_VOTES) {
-        let function = waiter.wanting_function();
-        if !function.name.is_method() {
-            continue;
-        }
-        let first = waiter.group.members().next()?;
-        let wanting = waiter.group.wanting_frame();
-        let receiver = first.pointers().find(|(frame, _)| *frame == wanting);
-        let Some((_, receiver)) = receiver.filter(|_| !addresses.is_empty()) else {
-            by_name = by_name.or(Some(function));
-            continue;
-        };
-        let next = addresses.get(addresses.partition_point(|&address| address < receiver));
-        if next.is_some_and(|field| field.get() - receiver.get() <= MAX_FIELD_OFFSET) {
-            return Some(function);
-        }
-    }
-    by_name
 }

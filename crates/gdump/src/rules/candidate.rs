@@ -1,8 +1,36 @@
 //! What a rule hands to triage.
 
 use super::RuleInfo;
-use crate::finding::{Finding, Severity};
-use crate::snapshot::{GroupIndex, GroupRef};
+use crate::evidence::History;
+use crate::finding::{Finding, FindingKind, Severity};
+use crate::infer::{Inference, Level};
+use crate::snapshot::{GroupIndex, GroupRef, Snapshot};
+
+/// All that a rule can see.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub snapshot: &'a Snapshot,
+    pub inference: &'a Inference,
+    /// What earlier dumps of the process add, if there are any.
+    pub history: Option<&'a History>,
+}
+
+/// How much a candidate says. Of two as severe about the same goroutines, the one that says more stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Explains {
+    /// Only that something is wrong.
+    Symptom,
+    /// That goroutines pile up.
+    Leak,
+    /// Which library object they belong to.
+    Object,
+    /// What they are stuck on.
+    Wait,
+    /// What the runtime, a tool or a library's own wait says about that.
+    Report,
+    /// Who holds the lock, or why the process died.
+    Cause,
+}
 
 /// A finding, with what triage needs to weigh it against others.
 #[derive(Debug, Clone)]
@@ -20,6 +48,11 @@ pub(crate) struct Candidate {
     pub subject: Option<String>,
     /// The program's function that tells it from other findings with the same subject.
     pub maker: Option<String>,
+    pub explains: Explains,
+    /// The other rules under which the same goroutines would be reported with less or more evidence.
+    pub aliases: &'static [&'static str],
+    /// The groups that weak signs point to, if its own cause is not known.
+    pub may_follow: Vec<GroupIndex>,
     /// Whether it may be only a part of what another candidate of its rule is about.
     pub is_part: bool,
     /// Of two candidates of one rule, the larger explains the smaller.
@@ -38,18 +71,36 @@ impl Candidate {
             counted_as: None,
             subject: None,
             maker: None,
+            explains: if rule.kind == FindingKind::Crash {
+                Explains::Cause
+            } else {
+                Explains::Report
+            },
+            aliases: &[],
+            may_follow: Vec::new(),
             is_part: false,
             size: 0,
             expects_growth: false,
         }
     }
 
-    /// A warning, or with a doubt a note that keeps the verdict open.
-    pub fn unless(rule: &RuleInfo, doubt: Option<&str>, title: impl Into<String>) -> Self {
-        let Some(doubt) = doubt else { return Self::new(rule, Severity::Warning, title) };
-        let mut candidate = Self::new(rule, Severity::Note, title).against(doubt);
-        candidate.finding.unsettled = true;
+    /// A warning, or with a doubt a note, which keeps the verdict open if it is suspicious.
+    pub fn at(
+        rule: &RuleInfo,
+        level: Level,
+        doubt: Option<&str>,
+        title: impl Into<String>,
+    ) -> Self {
+        let severity = if level == Level::Alarm { Severity::Warning } else { Severity::Note };
+        let mut candidate = Self::new(rule, severity, title);
+        candidate.finding.against.extend(doubt.map(str::to_owned));
+        candidate.finding.unsettled = level == Level::Suspicious;
         candidate
+    }
+
+    /// A warning, unless there is a doubt.
+    pub fn unless(rule: &RuleInfo, doubt: Option<&str>, title: impl Into<String>) -> Self {
+        Self::at(rule, if doubt.is_some() { Level::Suspicious } else { Level::Alarm }, doubt, title)
     }
 
     /// Adds groups that it concerns. The first that are added are those that it is about.

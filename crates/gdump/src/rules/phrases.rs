@@ -2,22 +2,30 @@
 
 use gdump_parse::WaitClass;
 
+use super::Context;
 use crate::catalog::Role;
 use crate::display::{agree, counted, duration, number, short_frame, short_function, with_article};
 use crate::evidence::History;
 use crate::group::Origin;
 use crate::infer::{Buildup, Cohort, Inference, Wait};
-use crate::snapshot::{GroupRef, Members, Snapshot};
+use crate::snapshot::{GroupRef, Members};
 
 /// A finding describes this many groups, tests or differences, so that it fits a screen.
 pub(super) const MAX_DESCRIBED: usize = 4;
 
-/// The command that tells a stall from a busy moment.
-pub(super) const SEE_IF_IT_MOVES: &str = "See whether it moves: `gdump watch URL --interval 5s --count 2`, \
-    or `gdump diff` with a second dump.";
-/// The command that tells a leak from a fixed cost.
-pub(super) const SEE_IF_IT_GROWS: &str =
-    "Take a second dump: `gdump diff` shows whether they grow.";
+/// How to tell a stall from a busy moment, or a leak from a fixed cost. `verb` is `moves` or `grows`.
+pub(super) fn how_to_settle(context: Context<'_>, verb: &str) -> String {
+    let address = context.snapshot.dump.source().split(' ').next().unwrap_or_default();
+    let is_url = address.starts_with("http://") || address.starts_with("https://");
+    if context.history.is_some() {
+        format!("Go on watching for some more minutes, to see whether it {verb}.")
+    } else if is_url {
+        let address = address.split("/debug/pprof/").next().unwrap_or(address);
+        format!("See whether it {verb}: `gdump watch {address}`.")
+    } else {
+        format!("Take a second dump: `gdump diff` of the two shows whether it {verb}.")
+    }
+}
 
 /// `goroutine 335`, or `143 goroutines`.
 pub(super) fn who(members: Members) -> String {
@@ -29,7 +37,7 @@ pub(super) fn who(members: Members) -> String {
 
 /// `inventory.(*Stock).Reserve (stock.go:30)`.
 pub(super) fn place(group: GroupRef<'_>) -> String {
-    group.telling_frame().map_or_else(|| "an unknown place".into(), short_frame)
+    group.display_frame().map_or_else(|| "an unknown place".into(), short_frame)
 }
 
 /// ` for 12m`, ` for up to 12m`, or nothing.
@@ -49,9 +57,12 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
         Wait::Running => "running",
         Wait::Sleep => entry(Role::Retry).and_then(|it| it.doing.as_deref()).unwrap_or("sleeping"),
         Wait::Lock => "waiting for a lock",
-        Wait::Send => "sending on a channel",
+        Wait::Send | Wait::GeneratorSend => "sending on a channel",
         Wait::PipeWrite if is_stalled => "writing to a pipe that nobody reads",
         Wait::PipeWrite => "writing to a pipe",
+        Wait::Write if standard_stream(group).is_some() => {
+            return format!("writing to {}", standard_stream(group).unwrap_or_default());
+        }
         Wait::Write if !is_stalled && group.has_role(Role::File) => "writing to a file or a pipe",
         Wait::Write if !is_stalled => "writing to a peer",
         Wait::Throttle => "waiting in a rate limiter",
@@ -70,10 +81,11 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
         Wait::Write => entry(Role::Write)
             .and_then(|it| it.doing.as_deref())
             .unwrap_or("writing to a peer that does not read"),
+        Wait::ClientRead if group.has_role(Role::BodyRead) => "reading a request's body",
         Wait::Read if group.has_role(Role::Handshake) => "waiting for a client's handshake",
         Wait::Read if group.has_role(Role::File) => "reading from a pipe or a file",
         Wait::Read if group.has_role(Role::BodyRead) => "reading an HTTP body",
-        Wait::Read => "waiting to read from a peer",
+        Wait::Read | Wait::ClientRead => "waiting to read from a peer",
         Wait::Pool => {
             let slot = entry(Role::Pool).and_then(|it| it.name.as_deref()).unwrap_or("pool slot");
             return format!("waiting for {}", with_article(slot));
@@ -92,6 +104,15 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
         },
     };
     phrase.to_owned()
+}
+
+/// `standard output` or `standard error`, if the dump shows that it writes to one of those.
+pub(super) fn standard_stream(group: GroupRef<'_>) -> Option<&'static str> {
+    match group.members().next()?.descriptor()? {
+        1 => Some("standard output"),
+        2 => Some("standard error"),
+        _ => None,
+    }
 }
 
 /// `syscall.Flock`, or `the C function commit_batch`.
@@ -135,27 +156,6 @@ pub(super) fn outer_caller(waiter: GroupRef<'_>) -> String {
     own.map_or_else(|| "its caller".into(), |frame| short_frame(&waiter.frames[frame]))
 }
 
-/// The doubt that one of an object's waiters is the very goroutine that should end the wait.
-pub(super) fn may_block_itself(group: GroupRef<'_>, members: Members) -> String {
-    let condition = if group.class == WaitClass::Lock {
-        "has the lock"
-    } else {
-        "is the loop that should serve it"
-    };
-    format!(
-        "{} in {} could be waiting for {}, if its caller {} {condition}",
-        who(members),
-        group.name,
-        agree(members.count, "itself", "themselves"),
-        outer_caller(group)
-    )
-}
-
-/// `ids 228-1,354 of about 84,939`.
-pub(super) fn id_range(snapshot: &Snapshot, first: u64, last: u64) -> String {
-    format!("ids {first}-{last} of about {}", number(snapshot.clock.newest_id))
-}
-
 /// A cohort's ids and waits as evidence.
 pub(super) fn describe_buildup(buildup: &Buildup, cohort: &Cohort<'_>) -> Vec<String> {
     if buildup.late == 0 {
@@ -163,7 +163,9 @@ pub(super) fn describe_buildup(buildup: &Buildup, cohort: &Cohort<'_>) -> Vec<St
     }
     let until = if buildup.reaches_present { ", right up to now" } else { "" };
     let basis = match buildup.ids {
-        Some((first, last)) => id_range(cohort.snapshot(), first, last),
+        Some((first, last)) => {
+            format!("ids {first}-{last} of about {}", number(cohort.snapshot().clock.newest_id))
+        }
         None => "by their waits, since few ids have been issued".into(),
     };
     let verb = agree(buildup.late, "was", "were");

@@ -2,9 +2,19 @@
 
 use gdump_parse::{Dump, GoroutineId, WaitClass};
 
-use crate::tuning::{FEW_IDS, MAX_STARTUP_MINUTES, NEARLY_ALL, STARTUP, TENTH};
+use crate::tuning::{ID_DISORDER, Share};
 
 const MAIN_ID: u64 = 1;
+/// Until this many ids have been issued, they hardly show age.
+const FEW_IDS: u64 = 8 * ID_DISORDER;
+/// Start-up is taken as this first part of the process's life.
+const STARTUP: Share = Share(0.05);
+/// However old the process is, start-up took no longer than this.
+const MAX_STARTUP_MINUTES: u32 = 30;
+/// From this age on, a minute more or less does not matter to what counts as start-up.
+const MINUTE_IS_NEGLIGIBLE: u32 = 10;
+/// If ids up to this share of the newest show the longest wait, the minutes cannot be right.
+const TOO_MANY_AS_OLD: Share = Share(0.9);
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Clock {
@@ -25,7 +35,7 @@ impl Clock {
         let startup_minutes = (STARTUP.of(longest_wait.into()) as u32).min(MAX_STARTUP_MINUTES);
         let startup_wait = (longest_wait - startup_minutes).max(1);
         // Minutes are rounded down, so goroutines that started a second apart can differ by one.
-        let is_minute_negligible = TENTH.of(longest_wait.into()) > 0;
+        let is_minute_negligible = longest_wait >= MINUTE_IS_NEGLIGIBLE;
         let startup_age = startup_wait.min(longest_wait.max(1) - u32::from(is_minute_negligible));
         let mut last_startup_id = if longest_wait == 0 { STARTUP.of(newest_id) } else { 0 };
         let (mut last_old_id, mut last_child_of_main, mut is_main_parked) = (0, 0, false);
@@ -77,6 +87,6 @@ impl Clock {
     /// Whether even the newest of very many goroutines claim the longest wait. With `GOGC=off`
     /// collections are rare, and a wait is dated to the one before it began.
     pub fn may_overstate_waits(&self) -> bool {
-        !self.has_few_ids() && NEARLY_ALL.is_reached(self.last_startup_id, self.newest_id)
+        !self.has_few_ids() && TOO_MANY_AS_OLD.is_reached(self.last_startup_id, self.newest_id)
     }
 }

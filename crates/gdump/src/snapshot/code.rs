@@ -15,19 +15,19 @@ pub(crate) struct Code {
     /// For each group, its frames that were looked up, each with its index in `statements`.
     frames: HashMap<GroupIndex, Vec<(usize, usize)>>,
     /// The goroutines whose wait no live goroutine can end.
-    forsaken: HashMap<GroupIndex, Members>,
+    without_counterpart: HashMap<GroupIndex, Members>,
 }
 
 impl Snapshot {
     pub fn read_code(&mut self, source: &SharedSource) {
         self.code = look_up(self, source.0.0.as_ref());
         self.source = Some(source.clone());
-        let forsaken = self
+        let without_counterpart = self
             .code
             .frames
             .keys()
-            .filter_map(|&index| Some((index, forsaken(self.group(index))?)));
-        self.code.forsaken = forsaken.collect();
+            .filter_map(|&index| Some((index, without_counterpart(self.group(index))?)));
+        self.code.without_counterpart = without_counterpart.collect();
         for (&index, frames) in &self.code.frames {
             let group = &mut self.grouping.groups[index];
             let mut found = frames
@@ -48,7 +48,7 @@ fn look_up(snapshot: &Snapshot, source: &dyn Source) -> Code {
         // An idle group holds nothing, so only the line to show is wanted.
         let is_wanted = |frame: &usize| match group.origins[*frame] {
             Origin::Application => true,
-            Origin::Standard => *frame == group.facts.telling && !group.idle,
+            Origin::Standard => *frame == group.facts.display && !group.idle,
             _ => !group.idle,
         };
         let frames = (group.facts.site..group.frames.len()).filter(is_wanted);
@@ -79,8 +79,8 @@ impl<'a> GroupRef<'a> {
     }
 
     /// Those of its goroutines whose wait no live goroutine can end, by the source.
-    pub fn forsaken(self) -> Option<Members> {
-        self.snapshot.code.forsaken.get(&self.index).copied()
+    pub fn without_counterpart(self) -> Option<Members> {
+        self.snapshot.code.without_counterpart.get(&self.index).copied()
     }
 
     /// Whether the source shows that it waits at its top level, and outside any loop.
@@ -105,7 +105,7 @@ impl<'a> GroupRef<'a> {
     }
 }
 
-fn forsaken(group: GroupRef<'_>) -> Option<Members> {
+fn without_counterpart(group: GroupRef<'_>) -> Option<Members> {
     let operands = group.operands();
     let is_old = group.longest_wait() >= group.snapshot.thresholds().stuck_minutes;
     if let [Operand { operation: Operation::DrainTimer, .. }] = operands {

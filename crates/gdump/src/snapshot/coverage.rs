@@ -64,7 +64,7 @@ impl Snapshot {
             limits
                 .push("The dump is cut, so goroutines are missing, perhaps the guilty one.".into());
         }
-        if self.clock.may_overstate_waits() {
+        if self.is_whole() && self.clock.may_overstate_waits() {
             limits.push(
                 "Even the newest goroutines show the longest wait. If the process runs with \
                  GOGC=off, the minutes can be far too high."
@@ -141,6 +141,11 @@ impl Snapshot {
             _ if self.coverage == Coverage::Excerpt => {
                 "This is an excerpt: it lacks goroutine 1 or the one that took the dump. Nothing \
                  is concluded from who is absent, and the whole dump would say more."
+                    .into()
+            }
+            _ if longest_wait == 0 && self.groups().any(|group| group.leaked > 0) => {
+                "No goroutine shows a waiting time, and Go prints none for those that it has marked \
+                 as leaked."
                     .into()
             }
             _ if longest_wait == 0 => {

@@ -24,8 +24,8 @@ pub(crate) struct Facts {
     pub site: usize,
     /// The frame that the goroutine was started in, plumbing aside.
     pub entry: usize,
-    /// The frame that names the frames.
-    pub telling: usize,
+    /// The frame that names the group.
+    pub display: usize,
     /// How many calls deep the goroutine is in code of its own. 1 is the function that it was
     /// started to run; closures that only lead there do not count.
     pub depth: usize,
@@ -88,9 +88,9 @@ impl Facts {
         let idling = frames.idle_match(&matches, site, class, catalog);
 
         Self {
-            telling: match owning {
+            display: match owning {
                 Some(found) if found.role == Role::Stream && found.frame == site => site,
-                _ => frames.telling(site, idling, owning.filter(|found| found.role.is_idle())),
+                _ => frames.display(site, idling, owning.filter(|found| found.role.is_idle())),
             },
             thing: owning.and_then(|found| catalog.thing_of(found.entry)),
             counts_thing: owning.is_some_and(|found| {
@@ -131,6 +131,17 @@ fn is_wrapped(
             && catalog.entry(other).counts
             && catalog.thing_of(other) == catalog.thing_of(entry)
     })
+}
+
+pub(super) fn is_write<'a>(
+    class: WaitClass,
+    functions: impl Iterator<Item = &'a Function>,
+    site: Option<&Function>,
+) -> bool {
+    let mut primitives = functions.take_while(|function| function.is_primitive);
+    matches!(class, WaitClass::Io | WaitClass::Syscall)
+        && (site.is_some_and(|site| site.name.verb().starts_with("Write"))
+            || primitives.any(|it| it.name.as_str() == "internal/poll.pollDesc.waitWrite"))
 }
 
 struct Frames<'a> {
@@ -199,11 +210,22 @@ impl Frames<'_> {
                 && !(0..found.frame).any(is_working)
         };
         let found = matches.iter().find(is_normal)?;
+        // What is normal for a library's own goroutine is no rest for a test, or for a writer.
+        let is_tests_call = found.role == Role::Idle
+            && !self.at(found.frame).name.package().starts_with("testing")
+            && matches.iter().any(|outer| outer.role == Role::Test && outer.frame > found.frame);
+        let is_writing = found.role == Role::Idle
+            && is_write(
+                class,
+                (0..self.ids.len()).map(|frame| self.at(frame)),
+                Some(self.at(site)),
+            );
         // These wait in a normal way, but for something that may never come.
         let is_polling = matches
             .iter()
             .any(|outer| matches!(outer.role, Role::CacheSync | Role::Throttle | Role::Pace));
-        (!is_polling || catalog.is_users(found.entry)).then_some(*found)
+        (!(is_polling || is_tests_call || is_writing) || catalog.is_users(found.entry))
+            .then_some(*found)
     }
 
     /// Programs wrap connections and listeners, which does not make an idle one busy.
@@ -212,7 +234,7 @@ impl Frames<'_> {
         verb == "Read" || verb.starts_with("Accept")
     }
 
-    fn telling(&self, site: usize, idling: Option<Match>, owning: Option<Match>) -> usize {
+    fn display(&self, site: usize, idling: Option<Match>, owning: Option<Match>) -> usize {
         let (from, known) = (idling.map_or(0, |found| found.frame), idling.or(owning));
         let first = |test: fn(&Function) -> bool| {
             (from..self.ids.len()).find(|&frame| test(self.at(frame)) && !self.at(frame).is_wrapper)

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 use gdump_parse::{Dump, Frame, Producer};
 
-use crate::catalog::{Catalog, EntryId};
+use super::likeness::module_of;
+use crate::catalog::{Catalog, EntryId, Role};
 use crate::group::Origin;
 use crate::names::Name;
 
@@ -41,6 +42,10 @@ pub(super) struct FunctionTable<'a> {
     catalog: &'a Catalog,
     /// The path of the main module, if that was built from the module cache like a dependency.
     main_module: Option<&'a str>,
+    /// Its import path, which the file of `main.main` shows in a build with `-trimpath`.
+    main_path: Option<&'a str>,
+    /// The package whose tests the process runs, which is the program whatever the catalog knows.
+    tested: Option<String>,
     /// Whether the names of packages lack their import paths.
     has_short_names: bool,
     ids: HashMap<&'a str, FunctionId>,
@@ -54,9 +59,14 @@ impl<'a> FunctionTable<'a> {
         let main_file =
             outermost.filter(|frame| frame.function() == "main.main").find_map(Frame::file);
         let main_module = main_file.and_then(|file| Some(&file[..file.find("@v")? + 2]));
+        let is_test = |frame: &&Frame| frame.file().is_some_and(|file| file.ends_with("_test.go"));
+        let outermost = dump.traces().iter().flat_map(|trace| trace.frames().iter().rev().take(3));
+        let tested = outermost.filter(is_test).map(|frame| Name::new(frame.function())).next();
         Self {
+            tested: tested.map(|name| name.package().trim_end_matches("_test").to_owned()),
             catalog,
             main_module,
+            main_path: main_file.map(module_of),
             has_short_names: dump.producer() == Producer::Panicparse,
             ids: HashMap::default(),
             scopes: HashMap::default(),
@@ -77,12 +87,18 @@ impl<'a> FunctionTable<'a> {
         {
             (name, origin) = (known, Origin::Library);
         }
+        let mut entries = self.catalog.entries_for(&name);
+        if self.is_tested(&name) {
+            let is_about_a_library =
+                |id| self.catalog.entry(id).role == Role::Idle && !self.catalog.is_users(id);
+            entries.retain(|&id| !is_about_a_library(id));
+        }
         let function = Function {
             owner: self.scope(name.owner()),
             package: self.scope(name.package()),
             digest: xxhash_rust::xxh3::xxh3_64(name.as_str().as_bytes()),
             origin,
-            entries: self.catalog.entries_for(&name),
+            entries,
             is_plumbing: is_wrapper || self.catalog.is_plumbing(&name),
             is_primitive: is_primitive(&name),
             is_wrapper,
@@ -99,19 +115,27 @@ impl<'a> FunctionTable<'a> {
         *self.scopes.entry(xxhash_rust::xxh3::xxh3_64(name.as_bytes())).or_insert(next)
     }
 
+    fn is_tested(&self, name: &Name) -> bool {
+        let package = name.package().trim_end_matches("_test");
+        self.tested.as_deref() == Some(package) && package != "testing" && !is_primitive(name)
+    }
+
     fn origin(&self, name: &Name, frame: &Frame) -> Origin {
         let file = frame.file().unwrap_or_default();
         let is_versioned =
             file.contains("@v") && !self.main_module.is_some_and(|module| file.starts_with(module));
+        let is_of_main = self.main_path.is_some_and(|module| module_of(name.package()) == module);
         // Bazel keeps dependencies under `external/`.
         let is_copied = file.contains("/vendor/")
             || file.starts_with("vendor/")
             || file.starts_with("external/");
         if frame.is_foreign() {
             Origin::Library
+        } else if self.is_tested(name) {
+            Origin::Application
         } else if name.is_standard() {
             Origin::Standard
-        } else if is_versioned || is_copied || self.catalog.is_library(name) {
+        } else if is_versioned || is_copied || (self.catalog.is_library(name) && !is_of_main) {
             Origin::Library
         } else {
             Origin::Application

@@ -1,12 +1,12 @@
 //! The questions that can be asked of one group's stack.
 
-use gdump_parse::{Frame, Goroutine, WaitClass};
+use gdump_parse::{Address, Frame, Goroutine, WaitClass};
 
 use super::facts::Facts;
 use super::{Function, GroupIndex, Snapshot};
 use crate::catalog::{Entry, Role, Thing};
 use crate::group::{Group, Origin};
-use crate::tuning::sample;
+use crate::tuning::MAX_FIELD_OFFSET;
 
 /// A group together with its facts and its dump. It reads as the [`Group`].
 #[derive(Debug, Clone, Copy)]
@@ -68,6 +68,16 @@ impl<'a> GroupRef<'a> {
         }
     }
 
+    /// Whether its `go` statement is in the function in which another group waits, or in a caller
+    /// of the same type.
+    pub fn was_started_where_waits(self, parent: GroupRef<'_>) -> bool {
+        let Some((starter, waiting)) = self.starter().zip(parent.own_functions().next()) else {
+            return false;
+        };
+        let mut callers = parent.own_functions().take_while(|it| it.owner == waiting.owner);
+        callers.any(|it| it.name.enclosing() == starter.name.enclosing())
+    }
+
     /// The function that asked to wait.
     pub fn site(self) -> Option<&'a Function> {
         self.function(self.facts.site)
@@ -93,14 +103,22 @@ impl<'a> GroupRef<'a> {
         self.has_function("sync.RWMutex.Lock") && !self.has_function("sync.Mutex.Lock")
     }
 
-    /// Whether those that have waited at least so many minutes want more than one lock.
-    pub fn waits_for_several_locks(self, minutes: u32) -> bool {
-        let members = self.members().take(sample::FOR_ADDRESSES);
-        let mut locks = members
-            .filter(|it| it.wait_minutes().unwrap_or(0) >= minutes)
-            .filter_map(|it| it.waits_on());
-        self.class == WaitClass::Lock
-            && locks.next().is_some_and(|first| locks.any(|lock| lock != first))
+    /// Whether it waits for the lock of something that it was handed, and not of its receiver.
+    pub fn locks_an_argument(self) -> bool {
+        let (frame, Some(first)) = (self.wanting_frame(), self.members().next()) else {
+            return false;
+        };
+        let has_the_lock = |it: Address| {
+            first
+                .waits_on()
+                .is_some_and(|lock| lock.get().wrapping_sub(it.get()) <= MAX_FIELD_OFFSET)
+        };
+        let nearest = first
+            .pointers()
+            .filter(|&(at, it)| at == frame && has_the_lock(it))
+            .map(|it| it.1)
+            .max();
+        self.class == WaitClass::Lock && nearest.is_some() && nearest != first.receiver(frame)
     }
 
     pub fn has_role(self, role: Role) -> bool {
@@ -128,11 +146,11 @@ impl<'a> GroupRef<'a> {
     }
 
     /// The frame that names the group.
-    pub fn telling_frame(self) -> Option<&'a Frame> {
-        self.data.frames.get(self.facts.telling).or(self.data.created_by.as_ref())
+    pub fn display_frame(self) -> Option<&'a Frame> {
+        self.data.frames.get(self.facts.display).or(self.data.created_by.as_ref())
     }
 
-    /// The program's own frame or `go` statement, if either is in sight.
+    /// The program's own frame or `go` statement, if the dump shows either.
     pub fn own_frame(self) -> Option<&'a Frame> {
         let mut frames = self.data.frames.iter().zip(&self.data.origins);
         let own = frames.find(|(frame, origin)| {
@@ -154,16 +172,11 @@ impl<'a> GroupRef<'a> {
                 || (function.is_generic_helper
                     && self.class != WaitClass::Lock
                     && self.facts.depth > 1)
-                || (function.is_plumbing && self.class == WaitClass::WaitGroup)
+                || (function.is_plumbing && function.name.verb() == "Wait")
                 || matches!(function.name.verb(), "Lock" | "RLock" | "lock" | "rlock")
         };
         let site = self.facts.site;
         site + self.functions().skip(site).position(|function| !is_wrapper(function)).unwrap_or(0)
-    }
-
-    /// Whether it is idle for a better reason than that it waits in a generic loop helper.
-    pub fn is_trusted_idle(self) -> bool {
-        self.idle && !self.site().is_some_and(|site| site.is_plumbing)
     }
 
     /// Whether the user has said that it is meant to wait there.
@@ -177,10 +190,10 @@ impl<'a> GroupRef<'a> {
     pub fn subject(self) -> String {
         let name =
             |function: Option<&'a Function>| function.map_or("", |function| function.name.as_str());
-        format!("{} {}", name(self.function(self.facts.telling)), name(self.creator()))
+        format!("{} {}", name(self.function(self.facts.display)), name(self.creator()))
     }
 
-    /// Whether it waits in the function that it was started to run, as a loop does when idle.
+    /// Whether it waits in the function that it was started to run.
     pub fn waits_at_top_level(self) -> bool {
         self.facts.depth <= 1 && !self.has_role(Role::Request)
     }
@@ -190,6 +203,13 @@ impl<'a> GroupRef<'a> {
     pub fn is_helper_closure(self) -> bool {
         let function = self.own_functions().next().filter(|function| function.name.is_closure());
         self.waits_at_top_level() && function.is_some()
+    }
+
+    /// The functions that say what its wait is for, innermost first: its own, outside any stream.
+    pub fn callers(self) -> impl Iterator<Item = &'a Function> {
+        let stream = self.facts.role(Role::Stream).filter(|it| it.frame < self.facts.display);
+        let outside = self.functions().skip(stream.map_or(0, |_| self.facts.display));
+        outside.filter(|function| function.is_own() && !function.is_generic_helper)
     }
 
     /// A request's handler and the functions that it has called, innermost first.
@@ -217,30 +237,31 @@ impl<'a> GroupRef<'a> {
         })
     }
 
-    /// Whether it has called into another type or package than its handler's or its loop's.
+    /// Whether it has called into another type or package than its handler's or its loop's. Unlike
+    /// the depth of its stack, this does not change when code is moved into a helper function.
     pub fn is_in_another_component(self) -> bool {
         // A closure that only starts a loop is no part of it, whereas one that handles a request is.
         let is_handler = self.is_in_a_request_or_stream();
-        let mut functions = self.handler_functions();
-        let Some(innermost) = functions.next() else { return false };
-        functions.any(|caller| {
-            caller.owner != innermost.owner && (is_handler || !caller.name.is_closure())
-        })
-    }
-
-    /// The program's functions that have called into a library's stream, innermost first.
-    pub fn stream_readers(self) -> impl Iterator<Item = &'a Function> + Clone {
-        let stream = self.facts.role(Role::Stream).map_or(usize::MAX, |found| found.frame);
-        let callers = self.functions().skip(stream).filter(|it| it.origin == Origin::Application);
-        // Generated clients wrap the library's call.
-        callers.skip_while(|function| function.name.verb() == "Recv")
+        let functions = self.handler_functions().filter(|it| !it.is_generic_helper).enumerate();
+        let functions =
+            functions.filter(|(at, it)| *at == 0 || is_handler || !it.name.is_closure());
+        let (mut package, mut owner) = (None, None);
+        for (_, function) in functions {
+            if *package.get_or_insert(function.package) != function.package
+                || (function.name.is_method()
+                    && *owner.get_or_insert(function.owner) != function.owner)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether it waits inside a library's stream, which the program has called.
     pub fn is_reading_a_stream(self) -> bool {
         let is_inside =
-            self.facts.role(Role::Stream).is_some_and(|it| it.frame < self.facts.telling);
-        is_inside && self.stream_readers().next().is_some()
+            self.facts.role(Role::Stream).is_some_and(|it| it.frame < self.facts.display);
+        is_inside && self.data.application_frame().is_some()
     }
 
     pub fn is_in_a_request_or_stream(self) -> bool {
@@ -255,8 +276,42 @@ impl<'a> GroupRef<'a> {
     /// Whether it was started only to wait for a child process that was already running.
     pub fn is_reaper(self) -> bool {
         self.has_role(Role::ChildProcess)
-            && self.waits_at_top_level()
+            && !self.has_role(Role::Request)
+            && !self.is_in_another_component()
             && !self.has_function("os/exec.Cmd.Run")
+    }
+
+    /// Whether the program's tests have its innermost own function.
+    pub fn waits_in_a_test_file(self) -> bool {
+        let own = self.functions().position(Function::is_own);
+        own.and_then(|frame| self.frames[frame].file()).is_some_and(|it| it.ends_with("_test.go"))
+    }
+
+    /// The few calls that tell what it is doing, outermost first: where its own code begins, each
+    /// call into another type or package, and the function that waits.
+    pub fn key_calls(self) -> Vec<Frame> {
+        const MAX_CALLS: usize = 5;
+        let own = self.handler_functions().count();
+        let frames = self.functions().zip(self.frames.iter()).filter(|(it, _)| it.is_own());
+        let frames: Vec<(&Function, &Frame)> = frames.take(own).collect();
+        let mut calls = Vec::new();
+        for (at, (function, frame)) in frames.iter().enumerate().rev() {
+            if at == 0
+                || frames.get(at + 1).is_none_or(|(caller, _)| caller.owner != function.owner)
+            {
+                calls.push((*frame).clone());
+            }
+        }
+        calls.drain(
+            1.min(calls.len())..calls.len().saturating_sub(MAX_CALLS - 2).max(1.min(calls.len())),
+        );
+        // The standard library's entry point says what kind of wait it is.
+        let entry = self.functions().position(Function::is_own).and_then(|at| at.checked_sub(1));
+        let is_named = |&at: &usize| {
+            self.function(at).is_some_and(|it| it.name.package() != "runtime" && !it.is_wrapper)
+        };
+        calls.extend(entry.filter(is_named).map(|at| self.frames[at].clone()));
+        calls
     }
 
     pub fn is_from_startup(self) -> bool {
@@ -272,9 +327,9 @@ impl<'a> GroupRef<'a> {
         self.class == WaitClass::Io && !self.is_write() && !self.is_accept()
     }
 
+    /// Whether it waits to write, by whatever call: `Write`, `sendfile` or `splice`.
     pub fn is_write(self) -> bool {
-        matches!(self.class, WaitClass::Io | WaitClass::Syscall)
-            && self.site().is_some_and(|site| site.name.verb().starts_with("Write"))
+        super::facts::is_write(self.class, self.functions(), self.site())
     }
 
     pub fn is_accept(self) -> bool {

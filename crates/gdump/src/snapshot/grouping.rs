@@ -199,7 +199,7 @@ fn describe(
     functions: &[Function],
     catalog: &Catalog,
 ) -> Group {
-    let telling = trace.frames().get(facts.telling).or(trace.created_by());
+    let shown = trace.frames().get(facts.display).or(trace.created_by());
     Group {
         id,
         count: tally.count,
@@ -209,7 +209,7 @@ fn describe(
         goroutine_ids: Vec::with_capacity(tally.rows),
         frames: trace.shared_frames(),
         created_by: trace.created_by().cloned(),
-        name: telling
+        name: shown
             .map_or_else(|| "(no stack)".to_owned(), |frame| short_function(frame.function())),
         origins: facts.functions.iter().map(|&id| functions[id as usize].origin).collect(),
         elided: trace.elided(),
@@ -218,6 +218,7 @@ fn describe(
         leaked: tally.leaked,
         labels: IndexMap::new(),
         account: Account::default(),
+        why: Vec::new(),
         housekeeping: is_housekeeping(trace, facts),
         code: None,
     }
@@ -227,7 +228,10 @@ fn is_housekeeping(trace: &Trace, facts: &Facts) -> bool {
     let is_the_runtimes = facts.has_role(Role::Runtime)
         || facts.has_role(Role::Signals)
         || (trace.class() == WaitClass::Runtime && facts.depth == 0);
-    facts.has_role(Role::TakesDump) || (facts.is_idle && is_the_runtimes)
+    // Up to Go 1.9, a cgo program keeps a placeholder for callbacks, which runs no code.
+    let is_placeholder = trace.class() == WaitClass::Syscall
+        && matches!(trace.frames(), [only] if only.function() == "runtime.goexit");
+    is_placeholder || facts.has_role(Role::TakesDump) || (facts.is_idle && is_the_runtimes)
 }
 
 /// Eight digits of each hash, or all sixteen for those whose first eight are the same.

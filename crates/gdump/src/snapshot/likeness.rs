@@ -9,7 +9,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::{Function, GroupRef, Snapshot};
 use crate::catalog::Role;
 use crate::group::Origin;
-use crate::tuning::{HALF, PROFILE_FRAMES};
+use crate::tuning::{PROFILE_FRAMES, Share};
+
+/// Two dumps that share this many of their functions are of one program.
+const SAME_PROGRAM: Share = Share(0.5);
 
 fn mix(seed: u64, value: u64) -> u64 {
     xxh3_64_with_seed(&value.to_le_bytes(), seed)
@@ -47,7 +50,7 @@ impl Likeness {
             .find(|function| !function.is_plumbing)
             .filter(|task| task.origin != Origin::Standard);
         let detail = match entry {
-            _ if is_handler => group.function(facts.telling),
+            _ if is_handler => group.function(facts.display),
             Some(entry) if entry.name.is_closure() => task,
             _ => None,
         };
@@ -78,7 +81,7 @@ pub(crate) struct Program {
     /// Its own functions, those of libraries, and the standard library's.
     functions: [HashSet<u64>; 3],
     main: Option<Frame>,
-    /// Empty if only package `main` is in sight.
+    /// Empty if only package `main` is on a stack.
     module: String,
 }
 
@@ -125,7 +128,7 @@ impl Program {
         let mut pairs = self.functions.iter().zip(&other.functions);
         pairs.find(|(a, b)| !a.is_empty() || !b.is_empty()).is_none_or(|(a, b)| {
             let smaller = a.len().min(b.len()) as u64;
-            smaller > 0 && HALF.is_reached(a.intersection(b).count() as u64, smaller)
+            smaller > 0 && SAME_PROGRAM.is_reached(a.intersection(b).count() as u64, smaller)
         })
     }
 }
@@ -141,7 +144,7 @@ pub(super) fn commonest_module(functions: &[Function]) -> String {
 }
 
 /// `shop`, `example.com/shop` or `github.com/acme/shop`.
-fn module_of(package: &str) -> &str {
+pub(super) fn module_of(package: &str) -> &str {
     let elements = match package.split('/').next() {
         Some("github.com" | "gitlab.com" | "bitbucket.org") => 3,
         Some(host) if host.contains('.') => 2,

@@ -16,8 +16,8 @@ mod test_binary;
 
 use std::sync::OnceLock;
 
-use foldhash::{HashMap, HashSet};
-use gdump_parse::{CrashKind, Dump, Goroutine, GoroutineId, WaitClass};
+use foldhash::HashMap;
+use gdump_parse::{CrashKind, Dump, Goroutine, GoroutineId};
 
 pub(crate) use self::census::Census;
 use self::clock::Clock;
@@ -27,6 +27,8 @@ pub(crate) use self::functions::{Function, FunctionId, ScopeId};
 pub(crate) use self::group_ref::GroupRef;
 use self::grouping::Grouping;
 pub(crate) use self::grouping::{GroupIndex, Tally, count_labels, short_ids};
+#[cfg(feature = "unstable-stages")]
+pub(crate) use self::hints::HINTS;
 use self::ids::IdIndex;
 pub(crate) use self::likeness::{Likeness, Program};
 pub(crate) use self::members::Members;
@@ -34,7 +36,10 @@ use crate::catalog::{Catalog, FunctionPattern, Role};
 use crate::code::SharedSource;
 use crate::config::{Config, Thresholds};
 use crate::group::Group;
-use crate::tuning::{HALF, LONGER_THAN_TIMEOUTS_MINUTES};
+use crate::tuning::{LONGER_THAN_TIMEOUTS_MINUTES, Share};
+
+/// A wait that has lasted for this much of the process's life would have met its timeout.
+const OUTLIVES_TIMEOUTS: Share = Share(0.5);
 
 #[derive(Debug)]
 pub(crate) struct Snapshot {
@@ -54,7 +59,6 @@ pub(crate) struct Snapshot {
     ids: OnceLock<IdIndex>,
     module: OnceLock<String>,
     by_id: OnceLock<HashMap<String, GroupIndex>>,
-    packages_at_work: OnceLock<HashSet<ScopeId>>,
 }
 
 impl Snapshot {
@@ -90,7 +94,6 @@ impl Snapshot {
             ids: OnceLock::new(),
             module: OnceLock::new(),
             by_id: OnceLock::new(),
-            packages_at_work: OnceLock::new(),
         }
     }
 
@@ -130,6 +133,13 @@ impl Snapshot {
         (0..self.grouping.groups.len()).map(|index| self.group(index))
     }
 
+    /// The groups that wait for a CPU.
+    pub fn runnable(&self) -> Vec<GroupRef<'_>> {
+        self.groups()
+            .filter(|it| matches!(it.state.as_deref(), Some("runnable" | "preempted")))
+            .collect()
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.grouping.functions[id as usize]
     }
@@ -146,14 +156,9 @@ impl Snapshot {
             .filter(move |group| group.facts.functions.iter().any(|&id| matching[id as usize]))
     }
 
-    /// Whether a goroutine that is not waiting on a WaitGroup is in a package, or was started there.
-    pub fn is_at_work_in(&self, package: ScopeId) -> bool {
-        let at_work = self.packages_at_work.get_or_init(|| {
-            let groups = self.groups().filter(|group| group.class != WaitClass::WaitGroup);
-            let functions = groups.flat_map(|group| group.functions().chain(group.creator()));
-            functions.map(|function| function.package).collect()
-        });
-        at_work.contains(&package)
+    /// Whether a signal, a modifier or a hint is in use. One is off only while it is measured.
+    pub fn uses(&self, name: &str) -> bool {
+        self.config.switched_off != Some(name)
     }
 
     /// The import path that most of the program's own functions share.
@@ -173,17 +178,15 @@ impl Snapshot {
         self.dump.crash().is_some_and(|crash| crash.kind == kind)
     }
 
+    /// Whether a test has timed out, or the runtime has found everything asleep.
+    pub fn has_hung(&self) -> bool {
+        self.crashed_with(CrashKind::TestTimeout) || self.crashed_with(CrashKind::Deadlock)
+    }
+
     /// Whether a wait of this length has outlived any timeout that might yet end it.
     pub fn has_outlived_timeouts(&self, minutes: u32) -> bool {
         minutes >= self.thresholds().leak_minutes
-            && (u64::from(minutes) >= HALF.of(self.clock.longest_wait.into())
+            && (u64::from(minutes) >= OUTLIVES_TIMEOUTS.of(self.clock.longest_wait.into())
                 || minutes >= LONGER_THAN_TIMEOUTS_MINUTES)
-    }
-
-    /// Whether a wait is too long even for a queue that moves. An excerpt does not show the age
-    /// of the process to measure it by.
-    pub fn has_outlived_backlogs(&self, minutes: u32) -> bool {
-        self.has_outlived_timeouts(minutes)
-            && (self.coverage != Coverage::Excerpt || minutes >= LONGER_THAN_TIMEOUTS_MINUTES)
     }
 }

@@ -60,7 +60,8 @@ impl GroupRef<'_> {
         let traces = self.members().take(1).map(|first| first.trace());
         let mut words =
             traces.flat_map(|trace| trace.state().into_iter().chain(trace.attributes()));
-        self.is_in_a_bubble() && self.class != WaitClass::Runtime && !words.any(is_durable)
+        let is_durable_by_kind = matches!(self.class, WaitClass::Runtime | WaitClass::Sleep);
+        self.is_in_a_bubble() && !is_durable_by_kind && !words.any(is_durable)
     }
 
     pub fn is_in_a_bubble(self) -> bool {

@@ -3,8 +3,8 @@
 use crate::account::{Account, Accounts, Suspect};
 use crate::catalog::Role;
 use crate::evidence::Progress;
-use crate::infer::{Job, Level, Posture, Wait};
-use crate::rules::{Candidate, Context, SUSPECT, describe, suspect_rank};
+use crate::infer::{Level, Wait};
+use crate::rules::{Candidate, Context, describe, suspect_rank};
 use crate::snapshot::{GroupRef, Members};
 
 /// Only the first suspects are described. Every unexplained group still says so itself.
@@ -31,7 +31,7 @@ impl Ledger {
             // A note about a fixed cost leaves goroutines idle, and one about suspects explains nothing.
             let is_fixed_cost = candidate.expects_growth && !candidate.finding.unsettled;
             let explains =
-                candidate.is_alarm() || (!is_fixed_cost && candidate.finding.rule != SUSPECT);
+                candidate.is_alarm() || (!is_fixed_cost && candidate.finding.rule != "suspect");
             for &group in &candidate.covers {
                 is_in_finding[group] |= explains;
             }
@@ -64,44 +64,40 @@ impl Ledger {
                 group: group.id.clone(),
                 count: part.count,
                 description: describe(group, part, context.inference),
-                look_at: group.own_frame().or(group.telling_frame()).cloned(),
+                look_at: group.own_frame().or(group.display_frame()).cloned(),
             });
         }
         ledger
     }
 }
 
-/// Whether it waits for work, or is a handler that waits in its own body for a client to be served.
+/// Whether it waits for work: where that is normal, or where it may be and it has run lately.
 fn is_idle(group: GroupRef<'_>, context: Context<'_>) -> bool {
     let activity = context.inference.activity(group);
-    let is_serving = activity.job == Some(Job::Request)
-        && activity.wait == Wait::Open
-        && !group.is_in_another_component();
-    let is_between_jobs = activity.posture == Posture::Busy
-        && activity.job.is_none()
-        && activity.wait == Wait::Open
+    let may_be_idle = activity.level() == Level::Unexplained
+        && !activity.is_held_up()
         && group.shortest_wait() == 0;
     !group.has_role(Role::TakesDump)
-        && (matches!(activity.posture, Posture::Resting | Posture::Offering)
-            || is_serving
-            || is_between_jobs)
+        && (activity.is_resting() || activity.wait == Wait::GeneratorSend || may_be_idle)
 }
 
-/// Those of a group that are parked in the middle of a job, with no sign of having run lately.
+/// Those of a group that are parked in the middle of something, with no sign of having run lately.
 fn unexplained_part(group: GroupRef<'_>, context: Context<'_>) -> Option<Members> {
     let inference = context.inference;
     let activity = inference.activity(group);
-    let in_chain = inference.chain_of(group.index).and_then(|chain| chain.level());
-    let level = in_chain.max(inference.concern(group).map(|concern| concern.level));
+    let in_chain =
+        inference.chain_of(group.index).map_or(Level::Normal, |chain| chain.concern.level);
     let parked = match inference.progress(group) {
-        Progress::Stalled(_, members)
-        | Progress::Never(_, members)
-        | Progress::Unmoved(_, members) => Some(members),
+        Progress::Stalled(members) | Progress::Never(_, members) | Progress::Unmoved(members) => {
+            Some(members)
+        }
         Progress::Moving | Progress::Unknown => None,
     };
-    if level >= Some(Level::Weighty) && !activity.wait.is_at_work() {
+    if activity.wait.is_at_work() {
+        None
+    } else if in_chain >= Level::Suspicious {
         parked.or(Some(group.all()))
-    } else if is_idle(group, context) || activity.wait.is_at_work() {
+    } else if is_idle(group, context) || activity.level() == Level::Normal {
         None
     } else {
         // Where waits are stamped, one with no minutes began a moment ago.

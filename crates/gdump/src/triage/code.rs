@@ -1,6 +1,6 @@
 //! Adds to a finding what the program's source says about it, and the lines to show.
 
-use gdump_parse::Frame;
+use gdump_parse::{Frame, WaitClass};
 
 use crate::code::{End, Operand, Operation, Place, Snippet, Source};
 use crate::display::short_function;
@@ -39,8 +39,10 @@ pub(super) fn explain(context: Context<'_>, finding: &mut Finding) {
     let graph = &context.inference.graph;
     let steps: Vec<GroupRef<'_>> =
         finding.chain.iter().filter_map(|step| group(step.group.as_ref()?)).collect();
-    for &waiter in steps.iter().rev().take(MAX_LISTED + 1) {
-        let holder = graph.blocker(waiter.index).map(|it| snapshot.group(it.members.group));
+    for &waiter in
+        [root].iter().filter(|_| steps.is_empty()).chain(steps.iter().rev()).take(MAX_LISTED + 1)
+    {
+        let holder = graph.blocker(waiter.index).map(|it| snapshot.group(it));
         match (holder, waiter.operands()) {
             (Some(holder), [operand]) => describe_link(waiter, operand, holder, finding),
             (None, [operand]) => describe_lost_unlock(operand, finding),
@@ -115,7 +117,7 @@ fn describe_wait(group: GroupRef<'_>, finding: &mut Finding) {
                 _ => "",
             };
             say(finding, format!("{who} selects on {}{exits}", listed.join(", ")));
-            for operand in cases.iter().filter(|_| group.forsaken().is_some()) {
+            for operand in cases.iter().filter(|_| group.without_counterpart().is_some()) {
                 describe_ends(group, operand, finding);
             }
         }
@@ -134,9 +136,12 @@ fn case(operand: &Operand) -> String {
 
 fn describe_ends(group: GroupRef<'_>, operand: &Operand, finding: &mut Finding) {
     let (role, label) = match operand.operation {
-        Operation::Send => ("received from", "it would be received here"),
-        Operation::Receive => ("sent on or closed", "it would be sent or closed here"),
-        Operation::Wait => ("released", "it would be released here"),
+        Operation::Send => ("received from", "it is received here"),
+        Operation::Receive => ("sent on or closed", "it is sent on or closed here"),
+        Operation::Wait if group.class == WaitClass::Cond => {
+            ("signalled", "Signal or Broadcast is called here")
+        }
+        Operation::Wait => ("marked done", "Done is called here"),
         _ => return,
     };
     let text = &operand.text;
@@ -149,7 +154,7 @@ fn describe_ends(group: GroupRef<'_>, operand: &Operand, finding: &mut Finding) 
     let is_occupied = |end: &End| {
         group.snapshot.groups().any(|other| other != group && other.is_in(&end.body, group))
     };
-    let state = if group.forsaken().is_some() && operand.local_to.is_some() {
+    let state = if group.without_counterpart().is_some() && operand.local_to.is_some() {
         ", and the goroutine that would do so has left that code"
     } else if group.snapshot.is_whole() && !operand.ends.iter().any(is_occupied) {
         ", and no goroutine is there now"

@@ -52,7 +52,7 @@ pub(super) fn sign(snapshot: &Snapshot, finding: &mut Finding) {
 fn fill_in_line(finding: &mut Finding, first: Option<GroupRef<'_>>) {
     if let (None, Some(group)) = (&finding.look_at, first) {
         // A library's line shows where work is stuck, but not who leaked its goroutines.
-        let in_library = group.telling_frame().filter(|_| finding.kind != FindingKind::Leak);
+        let in_library = group.display_frame().filter(|_| finding.kind != FindingKind::Leak);
         finding.look_at = group.own_frame().or(in_library).cloned();
     }
 }

@@ -4,7 +4,7 @@ use crate::catalog::FunctionPattern;
 use crate::config::{Config, Ignore};
 use crate::finding::{Finding, short_hash};
 use crate::names::Name;
-use crate::rules::{self, BuiltIn, Candidate};
+use crate::rules::Candidate;
 use crate::snapshot::Snapshot;
 
 /// Whether the configuration ignores a finding that concerns these functions.
@@ -21,20 +21,18 @@ pub(crate) fn is_ignored_in(snapshot: &Snapshot, finding: &Finding) -> bool {
     is_ignored(&snapshot.config, finding, functions_of(snapshot, finding))
 }
 
-/// Whether the configuration ignores a candidate. A fingerprint that was taken from `diff` also
-/// holds for the same subject in `summarize`, where a rule about one dump reports it.
-pub(super) fn covers(snapshot: &Snapshot, candidate: &Candidate, rule: &BuiltIn) -> bool {
-    let ignores = &snapshot.config.ignores;
-    if ignores.is_empty() {
+/// Whether the configuration ignores a candidate, under its own rule or under one that the same
+/// goroutines would get from another command.
+pub(super) fn covers(snapshot: &Snapshot, candidate: &Candidate) -> bool {
+    let finding = &candidate.finding;
+    if snapshot.config.ignores.is_empty() {
         return false;
     }
-    let finding = &candidate.finding;
     let subject = candidate.main.map(|main| snapshot.group(main).subject()).unwrap_or_default();
-    let of_series =
-        rules::built_in().filter(|other| other.needs_series && other.info.kind == rule.info.kind);
     let aliases: Vec<String> =
-        of_series.map(|other| short_hash(other.info.name, &subject)).collect();
-    ignores.iter().any(|ignore| applies(ignore, finding, functions_of(snapshot, finding), &aliases))
+        candidate.aliases.iter().map(|rule| short_hash(rule, &subject)).collect();
+    let mut ignores = snapshot.config.ignores.iter();
+    ignores.any(|ignore| applies(ignore, finding, functions_of(snapshot, finding), &aliases))
 }
 
 fn functions_of<'a>(
@@ -56,7 +54,11 @@ fn applies<'a>(
         *hash == finding.fingerprint || *hash == finding.identity || aliases.contains(hash)
     };
     let is_on_a_stack = |pattern: FunctionPattern| functions.any(|name| pattern.matches(name));
-    ignore.rule.as_ref().is_none_or(|rule| *rule.get_ref() == finding.rule)
+    // A hash names the cause, whatever rule it was reported under when the ignore was written.
+    ignore
+        .rule
+        .as_ref()
+        .is_none_or(|rule| *rule.get_ref() == finding.rule || ignore.fingerprint.is_some())
         && ignore.fingerprint.as_ref().is_none_or(is_its_hash)
         && ignore.function.as_deref().map(FunctionPattern::new).is_none_or(is_on_a_stack)
 }

@@ -15,10 +15,13 @@ pub(crate) use self::accounts::Ledger;
 pub(crate) use self::identity::complete;
 pub(crate) use self::ignores::{is_ignored, is_ignored_in};
 use crate::finding::{Finding, FindingKind};
-use crate::rules::{self, BuiltIn, Candidate, Context, describe_counts, leftover};
+use crate::rules::{self, Candidate, Context, describe_counts, leftover};
 use crate::secrets::mask;
 use crate::snapshot::Members;
-use crate::tuning::{QUARTER, TWENTIETH};
+use crate::tuning::{COUNT_NOISE, Share};
+
+/// A leak that has kept up less than this much of its earlier pace has stopped growing.
+const HAS_STOPPED: Share = Share(0.25);
 
 /// What the built-in rules make of a dump or a series.
 #[derive(Debug)]
@@ -33,37 +36,21 @@ pub(crate) struct Outcome {
 }
 
 pub(crate) fn run(context: Context<'_>) -> Outcome {
-    run_rules(context, rules::built_in())
+    decide(context, rules::checks().into_iter().flat_map(|check| check(context)))
 }
 
 /// What a leak gate makes of a dump: its crash, if it is of one, and what is left over.
 pub(crate) fn gate(context: Context<'_>, leftovers: &[Members]) -> Outcome {
-    let of_crashes = rules::of_crashes().iter().map(|rule| (rule, (rule.check)(context)));
-    let left = (&leftover::RULE, leftover::candidates(context, leftovers));
-    decide(context, of_crashes.chain([left]))
+    let of_crashes = rules::CRASH_CHECKS.into_iter().flat_map(|check| check(context));
+    decide(context, of_crashes.chain(leftover::candidates(context, leftovers)))
 }
 
-fn run_rules<'r>(context: Context<'_>, rules: impl Iterator<Item = &'r BuiltIn>) -> Outcome {
-    decide(context, rules.map(|rule| (rule, (rule.check)(context))))
-}
-
-fn decide<'r>(
-    context: Context<'_>,
-    proposals: impl Iterator<Item = (&'r BuiltIn, Vec<Candidate>)>,
-) -> Outcome {
+fn decide(context: Context<'_>, candidates: impl Iterator<Item = Candidate>) -> Outcome {
     let mut entries = Vec::new();
-    for (rule, candidates) in proposals {
-        let precedence = if candidates.is_empty() { 0 } else { rule.precedence() };
-        for mut candidate in candidates {
-            identity::identify(context.snapshot, &mut candidate);
-            let is_ignored = ignores::covers(context.snapshot, &candidate, rule);
-            entries.push(overlaps::Entry {
-                candidate,
-                is_general: rule.is_general,
-                precedence,
-                is_ignored,
-            });
-        }
+    for mut candidate in candidates {
+        identity::identify(context.snapshot, &mut candidate);
+        let is_ignored = ignores::covers(context.snapshot, &candidate);
+        entries.push(overlaps::Entry { candidate, is_ignored });
     }
     let standing = overlaps::settle(entries, context);
     let ledger = Ledger::new(context, standing.iter().map(|entry| &entry.candidate));
@@ -115,12 +102,12 @@ fn add_history(candidate: &mut Candidate, context: Context<'_>) -> bool {
     let growth = total.saturating_sub(counts[0]);
     history.spans_minutes(1)
         && expected > 0
-        && growth <= TWENTIETH.of(counts[0]).min(QUARTER.of(expected))
+        && growth <= COUNT_NOISE.of(counts[0]).min(HAS_STOPPED.of(expected))
 }
 
 /// The key that sorts the most important finding first.
 pub(crate) fn importance(finding: &Finding) -> impl Ord + use<> {
-    (Reverse(finding.severity), !finding.unsettled, finding.kind)
+    (Reverse(finding.severity), !finding.unsettled, finding.rule != "test-timeout", finding.kind)
 }
 
 /// Sorts most important first. The sort is stable, so equals stay in the order that triage gave.
@@ -132,7 +119,7 @@ pub(crate) fn rank(findings: &mut [Finding]) {
 mod tests {
     use super::*;
     use crate::config::Config;
-    use crate::infer::Inference;
+    use crate::infer::infer;
     use crate::snapshot::Snapshot;
 
     #[test]
@@ -144,16 +131,19 @@ mod tests {
                 let Ok(contents) = gdump_parse::parse_file(file.unwrap().path()) else { continue };
                 for dump in contents.dumps {
                     let snapshot = Snapshot::new(dump, Config::default());
-                    let inference = Inference::new(&snapshot, None);
+                    let inference = infer(&snapshot, None);
                     let context =
                         Context { snapshot: &snapshot, inference: &inference, history: None };
-                    let mut shuffled: Vec<&BuiltIn> = rules::built_in().collect();
-                    let seed = snapshot.total;
-                    shuffled.sort_by_key(|rule| {
-                        xxhash_rust::xxh3::xxh3_64_with_seed(rule.info.name.as_bytes(), seed)
+                    let mut candidates: Vec<Candidate> =
+                        rules::checks().into_iter().flat_map(|check| check(context)).collect();
+                    candidates.sort_by_key(|it| {
+                        xxhash_rust::xxh3::xxh3_64_with_seed(
+                            it.finding.title.as_bytes(),
+                            snapshot.total,
+                        )
                     });
                     let findings = run(context).findings;
-                    assert_eq!(run_rules(context, shuffled.into_iter()).findings, findings);
+                    assert_eq!(decide(context, candidates.into_iter()).findings, findings);
                     compared += findings.len();
                 }
             }

@@ -1,32 +1,39 @@
-//! Settles which of several candidates about the same goroutines stands.
+//! Settles which of several candidates about the same goroutines stands, and lists symptoms with
+//! their cause.
 
 use std::cmp::Reverse;
 
+use crate::catalog::Role;
 use crate::display::{agree, counted};
 use crate::finding::FindingKind;
-use crate::rules::{Candidate, Context};
-use crate::snapshot::GroupIndex;
-use crate::tuning::{HALF, QUARTER};
+use crate::group::Group;
+use crate::rules::{Candidate, Context, Explains};
+use crate::snapshot::{GroupIndex, GroupRef};
+use crate::tuning::{
+    A_PARENT_EACH, LONGER_THAN_TIMEOUTS_MINUTES, MAX_PER_OWNER, SPEAKS_FOR_GROUP,
+    STAMP_ERROR_MINUTES, sample,
+};
+
+const MAX_SYMPTOMS_DESCRIBED: usize = 2;
 
 pub(super) struct Entry {
     pub candidate: Candidate,
-    pub is_general: bool,
-    pub precedence: usize,
     pub is_ignored: bool,
 }
 
 /// The candidates that stand. One that is ignored still stands in the way of weaker ones, so that
 /// its cause does not come back under another rule.
 pub(super) fn settle(mut entries: Vec<Entry>, context: Context<'_>) -> Vec<Entry> {
-    entries.sort_by_cached_key(|Entry { candidate, is_general, precedence, .. }| {
+    entries.sort_by_cached_key(|Entry { candidate, .. }| {
         let finding = &candidate.finding;
-        let strength =
-            (finding.severity, !is_general, *precedence, !candidate.is_part, candidate.size);
+        let strength = (finding.severity, candidate.explains, !candidate.is_part, candidate.size);
         (Reverse(strength), finding.rule.clone(), candidate.main)
     });
     let groups = context.snapshot.groups().len();
     let mut is_ignored_cause = vec![false; groups];
-    for entry in entries.iter().filter(|entry| entry.is_ignored && !entry.is_general) {
+    for entry in
+        entries.iter().filter(|it| it.is_ignored && it.candidate.explains > Explains::Symptom)
+    {
         for &group in &entry.candidate.covers {
             is_ignored_cause[group] = true;
         }
@@ -35,6 +42,7 @@ pub(super) fn settle(mut entries: Vec<Entry>, context: Context<'_>) -> Vec<Entry
     let mut standing: Vec<Entry> = Vec::new();
     let mut explained_by: Vec<Option<usize>> = vec![None; groups];
     for mut entry in entries {
+        let is_general = entry.candidate.explains == Explains::Symptom;
         if let Some(main) = entry.candidate.main {
             if let Some(winner) = explained_by[main] {
                 // What a weaker candidate leaves open stays open, under whatever rule.
@@ -43,61 +51,141 @@ pub(super) fn settle(mut entries: Vec<Entry>, context: Context<'_>) -> Vec<Entry
                     !finding.is_alarm() && entry.candidate.finding.unsettled && !entry.is_ignored;
                 continue;
             }
-            let may_be_symptom =
-                entry.is_general || entry.candidate.finding.kind == FindingKind::Leak;
+            let may_be_symptom = is_general
+                || !entry.candidate.is_alarm()
+                || entry.candidate.finding.kind == FindingKind::Leak;
+            let group = context.snapshot.group(main);
             if may_be_symptom
-                && let Some(cause) = cause_among_parents(main, &explained_by, context)
+                && let Some(cause) = cause_among_kin(group, &explained_by, context)
                 && (standing[cause].candidate.is_alarm()
-                    || (standing[cause].candidate.finding.unsettled && entry.is_general))
+                    || (standing[cause].candidate.finding.unsettled && is_general))
             {
-                add_symptom(&mut standing[cause].candidate, main, context);
+                add_symptom(&mut standing[cause].candidate, group);
                 explained_by[main] = Some(cause);
                 continue;
             }
-            entry.is_ignored |= entry.is_general && is_ignored_cause[main];
+            entry.is_ignored |= is_general && is_ignored_cause[main];
         }
         for &group in &entry.candidate.covers {
             explained_by[group].get_or_insert(standing.len());
         }
         standing.push(entry);
     }
-    standing
+    add_followers(&mut standing, &explained_by, context);
+    fold_in_stragglers(standing, &explained_by, context)
 }
 
-/// The candidate whose goroutines have started most of a group, one each, so that the group piles
-/// up only because they do.
-fn cause_among_parents(
-    group: GroupIndex,
+/// The candidate whose goroutines have started most of a group, one or a few each, or were started
+/// with it, so that the group piles up only because they do.
+fn cause_among_kin(
+    group: GroupRef<'_>,
     explained_by: &[Option<usize>],
     context: Context<'_>,
 ) -> Option<usize> {
+    let graph = &context.inference.graph;
+    // What `main` has started at start-up has a life of its own.
+    if group.is_from_startup() {
+        return None;
+    }
     let (mut children, mut parents, mut cause) = (0, 0, None);
-    for kin in context.inference.graph.parents(group) {
+    for kin in graph.parents(group.index) {
         if let Some(candidate) = explained_by[kin.group] {
             children += kin.children;
             parents += kin.parents;
             cause = Some(cause.map_or(candidate, |other: usize| other.min(candidate)));
         }
     }
-    // What `main` has started at start-up has a life of its own.
-    cause.filter(|_| {
-        !context.snapshot.group(group).is_from_startup()
-            && HALF.is_reached(children, context.snapshot.group(group).count)
-            && QUARTER.is_reached(parents, children)
-    })
+    if SPEAKS_FOR_GROUP.is_reached(children, group.count)
+        && A_PARENT_EACH.is_reached(parents, children)
+    {
+        return cause;
+    }
+    let have_stopped_together = |&sibling: &GroupIndex| {
+        let sibling = context.snapshot.group(sibling);
+        let gap = |wait: fn(&Group) -> u32| wait(&sibling).abs_diff(wait(&group));
+        group.shortest_wait() > STAMP_ERROR_MINUTES
+            && group.count <= MAX_PER_OWNER * sibling.count
+            && !group.has_role(Role::Connection)
+            && gap(Group::shortest_wait).max(gap(Group::longest_wait)) <= STAMP_ERROR_MINUTES
+    };
+    let siblings = graph.created_with(group.index).take(sample::FAMILY);
+    // Waits that range as widely and as far, in a whole number for each, are no coincidence either.
+    let is_spread = group.longest_wait() - group.shortest_wait() >= LONGER_THAN_TIMEOUTS_MINUTES;
+    let largest = context.snapshot.groups().take(if is_spread { sample::FAMILY } else { 0 });
+    let in_step = largest.filter(|it| group.count.is_multiple_of(it.count)).map(|it| it.index);
+    siblings.chain(in_step).filter(have_stopped_together).find_map(|sibling| explained_by[sibling])
 }
 
-fn add_symptom(cause: &mut Candidate, group: GroupIndex, context: Context<'_>) {
-    const MAX_DESCRIBED: usize = 2;
-    let symptom = context.snapshot.group(group);
+/// Counts the goroutines that wait with those of an alarm as its victims, and not as idle.
+fn add_followers(standing: &mut [Entry], explained_by: &[Option<usize>], context: Context<'_>) {
+    let is_outage = |entry: &Entry| {
+        entry.candidate.is_alarm() && entry.candidate.finding.kind == FindingKind::Stuck
+    };
+    if !standing.iter().any(is_outage) {
+        return;
+    }
+    for group in context.snapshot.groups().filter(|it| {
+        explained_by[it.index].is_none() && it.longest_wait() > 0 && !it.has_role(Role::ClientWatch)
+    }) {
+        if let Some(cause) =
+            cause_among_kin(group, explained_by, context).filter(|&it| is_outage(&standing[it]))
+        {
+            add_symptom(&mut standing[cause].candidate, group);
+        }
+    }
+}
+
+/// Lists goroutines whose own cause is not known with the alarm that their candidates are in.
+fn fold_in_stragglers(
+    mut standing: Vec<Entry>,
+    explained_by: &[Option<usize>],
+    context: Context<'_>,
+) -> Vec<Entry> {
+    let mut is_folded = vec![false; standing.len()];
+    for index in 0..standing.len() {
+        let (own, severity) =
+            (&standing[index].candidate, standing[index].candidate.finding.severity);
+        let is_cause = |&other: &usize| {
+            let Entry { candidate, is_ignored } = &standing[other];
+            other != index
+                && !is_ignored
+                && !is_folded[other]
+                && candidate.is_alarm()
+                && candidate.finding.severity >= severity
+                && (candidate.may_follow.is_empty() || other < index)
+        };
+        let Some(cause) =
+            own.may_follow.iter().filter_map(|&group| explained_by[group]).find(is_cause)
+        else {
+            continue;
+        };
+        if standing[index].is_ignored || !context.snapshot.uses("stragglers") {
+            continue;
+        }
+        is_folded[index] = true;
+        let own = own.clone();
+        let cause = &mut standing[cause].candidate;
+        cause.finding.evidence.push(format!("perhaps for the same reason, {}", own.finding.title));
+        cause
+            .finding
+            .symptom_groups
+            .extend(own.finding.groups.into_iter().chain(own.finding.symptom_groups));
+        cause.covers.extend(own.covers);
+    }
+    let mut is_folded = is_folded.into_iter();
+    standing.retain(|_| is_folded.next() == Some(false));
+    standing
+}
+
+fn add_symptom(cause: &mut Candidate, symptom: GroupRef<'_>) {
     let finding = &mut cause.finding;
-    if finding.symptom_groups.len() < MAX_DESCRIBED {
+    // Every handler has one that watches its client, which goes without saying.
+    if finding.symptom_groups.len() < MAX_SYMPTOMS_DESCRIBED && !symptom.has_role(Role::ClientWatch)
+    {
         let (subject, verb) =
             (counted(symptom.count, "goroutine"), agree(symptom.count, "waits", "wait"));
-        finding
-            .evidence
-            .push(format!("{subject} that they started {verb} with them, in {}", symptom.name));
+        finding.evidence.push(format!("{subject} {verb} along with them, in {}", symptom.name));
     }
     finding.symptom_groups.push(symptom.id.clone());
-    cause.covers.push(group);
+    cause.covers.push(symptom.index);
 }

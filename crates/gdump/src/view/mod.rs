@@ -21,6 +21,8 @@ pub struct View {
     pub sort: Sort,
     /// Whether to work out who started whom.
     pub tree: bool,
+    /// Whether to fill in [`Group::why`]. It needs the grouping by lines.
+    pub why: bool,
 }
 
 /// What makes goroutines one group.

@@ -140,7 +140,7 @@ fn key(by: &GroupBy, group: GroupRef<'_>, member: Goroutine<'_>) -> String {
         ),
         GroupBy::Creator => or(group.created_by.as_ref().map(ToString::to_string), "(no creator)"),
         GroupBy::Package => or(
-            group.function(group.facts.telling).map(|function| function.name.package().to_owned()),
+            group.function(group.facts.display).map(|function| function.name.package().to_owned()),
             "(no stack)",
         ),
         GroupBy::Label(Some(key)) => or(

@@ -157,6 +157,12 @@ impl Process {
         Self { procs, seed, ..self }
     }
 
+    /// Multiplies the goroutines of every kind that has at least ten.
+    pub fn with_crowds_times(mut self, factor: u32) -> Self {
+        self.kinds.iter_mut().filter(|kind| kind.count >= 10).for_each(|kind| kind.count *= factor);
+        self
+    }
+
     /// Leaves out goroutine 1 and the one that takes the dump.
     pub fn excerpt(self) -> Self {
         Self { is_excerpt: true, ..self }

@@ -58,7 +58,7 @@ fn a_request_waits_for_a_pool_only_if_it_has_no_dial_of_its_own() {
     let dialling = waiters.with(dials.times(6).late().child_of(0));
     let analysis = dialling.analysis();
     assert!(!format!("{:?}", analysis.findings()).contains("HTTP connection"));
-    assert_alarm(dialling, &["6 connection attempts in tax.Get"]);
+    assert_alarm(dialling, &["6 connection attempts are stuck in tax.Get"]);
 }
 
 #[test]
@@ -107,8 +107,13 @@ fn a_callback_that_does_not_return_is_not_idle() {
     };
     let stuck = delivery("IO wait", 20, &format!("{READ} app/prefs.(*Store).reload:30"), 3150);
     let idle = delivery("sync.Cond.Wait", 0, "", 3100).times(5);
-    let text = all_text(process(idle).with(stuck.late()).analysis().findings());
-    assert!(text.contains("prefs.(*Store).reload"), "{text}");
+    let analysis = process(idle).with(stuck.late()).analysis();
+    let text = all_text(analysis.findings());
+    assert!(
+        text.contains("prefs.(*Store).reload"),
+        "{text} {:?}",
+        analysis.groups().iter().map(|it| analysis.why(it)).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -166,7 +171,7 @@ fn a_library_without_a_version_in_its_path_is_not_the_place_to_look() {
         "{SARAMA}.handleResponsePromise:1100 {SARAMA}.(*Broker).sendAndReceive:1080 app/feed.Push:9"
     );
     let calls = go("select", 20, &stack).times(4).requests();
-    assert_alarm(process(calls), &["4 Kafka requests in feed.Push"]);
+    assert_alarm(process(calls), &["4 Kafka requests are stuck in feed.Push"]);
 }
 
 #[test]

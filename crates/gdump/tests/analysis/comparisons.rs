@@ -1,4 +1,4 @@
-use gdump::compare::{self, DiffReport, Series, Timeline, Trend};
+use gdump::compare::{self, DiffReport, Series, Trend};
 use gdump::fleet::Fleet;
 use gdump::{Analyzer, Dump, Health, View};
 
@@ -22,7 +22,8 @@ fn young(ids: impl Iterator<Item = u64>, taker: u64, body: impl Fn(u64) -> &'sta
         )
     });
     dump_of(&format!(
-        "goroutine {taker} [running]:\nmain.dump()\n\t/m.go:70 +0x1\ncreated by main.serve in goroutine 1\n\t/m.go:6 +0x1\n\n{}",
+        "goroutine {taker} [running]:\nmain.dump()\n\t/m.go:70 +0x1\ncreated by main.serve in goroutine 1\n\t/m.go:6 +0x1\n\n{}\
+        goroutine 1 [select]:\nmain.main()\n\t/m.go:2 +0x1\n",
         blocks.collect::<String>()
     ))
 }
@@ -49,7 +50,7 @@ fn one_cause_is_one_finding() {
     let report = diff(fault("mutex-across-send", &["04", "09", "14"]));
     let alarms = alarms(&report.findings);
     assert_eq!(alarms.iter().map(|alarm| alarm.rule.as_str()).collect::<Vec<_>>(), ["lock-convoy"]);
-    assert!(alarms[0].evidence.iter().any(|line| line.starts_with("from dump to dump")));
+    assert!(alarms[0].evidence.iter().any(|line| line.contains("from dump to dump")));
 }
 
 #[test]
@@ -58,10 +59,8 @@ fn a_series_says_so_if_it_counts_more_than_its_title() {
         let report = diff(fault(case, &["04", "09", "14"]));
         report.findings[0].evidence.last().unwrap().clone()
     };
-    assert!(
-        series("abandoned-send").starts_with("with the younger ones, from dump to dump: 38 ->")
-    );
-    assert_eq!(series("waitgroup-child"), "the whole chain, from dump to dump: 2 -> 2 -> 2");
+    assert!(series("abandoned-send").starts_with("all that wait there, from dump to dump: 38 ->"));
+    assert_eq!(series("waitgroup-child"), "all that wait there, from dump to dump: 2 -> 2 -> 2");
 }
 
 #[test]
@@ -97,7 +96,7 @@ fn a_goroutine_whose_top_frame_moves_is_counted_once() {
 #[test]
 fn the_same_waiters_at_a_lock_are_stuck_though_they_show_no_minutes() {
     let jammed = diff([young(100..106, 110, |_| LOCKING), young(100..109, 120, |_| LOCKING)]);
-    assert_eq!(alarms(&jammed.findings)[0].rule, "still-stuck");
+    assert_eq!(alarms(&jammed.findings)[0].rule, "abandoned-lock");
     let contended = diff([young(100..106, 110, |_| LOCKING), young(200..209, 220, |_| LOCKING)]);
     assert!(alarms(&contended.findings).is_empty());
 }
@@ -237,11 +236,11 @@ fn a_fleet_sorts_programs_merges_findings_and_names_its_outlier() {
 fn dumps_in_order_compare_alike_one_at_a_time_and_others_are_refused() {
     let as_given = |ages: [&str; 2]| {
         let dumps = ages.map(|age| dump(&format!("faults/ticker-unstopped.{age}.txt.gz")));
-        let mut comparison = gdump::compare::AsGiven::new(gdump::View::default());
+        let mut comparison = Series::new(gdump::View::default());
         dumps.iter().for_each(|dump| comparison.push(gdump::analyze(dump.clone())));
         let whole =
             gdump::compare::diff(&gdump::Analyzer::new(), dumps.into(), &gdump::View::default());
-        comparison.report().map(|report| report == whole)
+        comparison.is_in_order().then(|| comparison.report() == whole)
     };
     assert_eq!((as_given(["04m", "14m"]), as_given(["14m", "04m"])), (Some(true), None));
 }
@@ -266,17 +265,19 @@ fn a_very_long_series_says_how_many_passing_groups_it_leaves_out() {
 }
 
 #[test]
-fn timelines_part_processes_and_judge_the_latest_as_a_report_does() {
+fn runs_part_processes_and_judge_the_latest_as_a_report_does() {
     let mut dumps = fault("ticker-unstopped", &["14", "04", "09"]);
     let mut contents = gdump::Contents::default();
     contents.dumps.clone_from(&dumps);
     let report = Analyzer::new().report(contents, &View::default());
     dumps.push(dump("servers/operator-0.3.1020s.txt.gz"));
 
-    let timelines = Timeline::split(dumps.into_iter().map(gdump::analyze).collect());
-    assert_eq!(timelines.iter().map(|it| it.analyses.len()).collect::<Vec<_>>(), [3, 1]);
+    let mut runs = compare::by_process(dumps.into_iter().map(gdump::analyze).collect());
+    assert_eq!(runs.iter().map(Vec::len).collect::<Vec<_>>(), [3, 1]);
     assert!(report.dumps[0].compared);
-    assert_eq!(timelines[0].analyses[2].findings(), report.dumps[0].findings);
+    let mut series = Series::new(View::default()).keep_analyses();
+    series.extend(runs.remove(0));
+    assert_eq!(series.into_analyses()[2].findings(), report.dumps[0].findings);
 }
 
 #[test]

@@ -28,7 +28,10 @@ fn what_one_function_starts_is_one_object_with_its_go_statement() {
         .with(go("sleep", 0, "app/bus.(*Conn).ping:30").times(2).late().by("app/bus.Open"))
         .with(go("select", 0, "app/codec.pump:9").times(2).late().child_of(0).by("app/codec.New"));
     let analysis = gdump::leaks(process.dump(), None);
-    assert_eq!(titles(&analysis), ["2 goroutines in bus.(*Conn).read are left over, with 4 more"]);
+    assert_eq!(
+        titles(&analysis),
+        ["2 goroutines in bus.(*Conn).read are left over, with 6 goroutines in all"]
+    );
     assert_eq!(analysis.findings()[0].look_at.as_ref().unwrap().function(), "app/bus.Open");
 }
 

@@ -62,8 +62,25 @@ fn locks_that_were_handed_over_crosswise_are_a_deadlock() {
         let process = process.with(transfer(a, b, 1).on(first)).with(transfer(b, a, 2).on(second));
         timed_out("TestMove (1m30s)", process).title
     };
-    assert!(title(b, a).contains("opposite order"));
-    assert!(!title(a, b).contains("opposite order"));
+    assert!(title(b, a).contains("deadlock"));
+    assert!(!title(a, b).contains("deadlock"));
+}
+
+#[test]
+fn a_test_that_has_just_begun_or_is_asleep_has_run_out_of_time() {
+    for (state, running) in [("chan receive", "TestGet (0s)"), ("sleep", "TestGet (1m20s)")] {
+        let finding = timed_out(running, Process::aged(0).with(test(state, "app/kv.TestGet:9")));
+        assert!(finding.title.starts_with("the tests ran out of time"), "{}", finding.title);
+    }
+}
+
+#[test]
+fn a_lock_that_nobody_holds_comes_before_a_bystander() {
+    let process = Process::aged(0)
+        .with(test("chan receive", "app/kv.(*Store).Flush:31 app/kv.TestFlush:9"))
+        .with(go("select", 0, "app/kv.(*Store).expire:70").child_of(0).by("app/kv.Open"))
+        .with(go("sync.Mutex.Lock", 0, "app/kv.(*log).append:12 app/kv.write:5").by("app/kv.Open"));
+    assert_eq!(place(&timed_out("TestFlush (1m30s)", process)).1, Some(12));
 }
 
 #[test]
@@ -83,7 +100,7 @@ fn a_hang_in_test_main_is_found_under_its_package() {
         app/kv_test.TestMain()\n\t/a_test.go:8 +0x1\nmain.main()\n\t_testmain.go:48 +0x1\n\n\
         *** Test killed with quit: ran too long (1m1s).\n";
     let report = gdump::analyze(dump_of(text)).report(&View::default());
-    assert!(report.findings[0].title.ends_with("TestMain did not finish"));
+    assert!(report.findings[0].title.starts_with("the tests ran out of time in kv_test.TestMain"));
     assert_eq!(
         (place(&report.findings[0]).1, report.test_package.as_deref()),
         (Some(5), Some("app/kv"))

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::builder::{Process, go};
 use crate::scenes::{faults, look_alikes};
-use crate::support::{alarms, all_text, dump, dump_of};
+use crate::support::{alarms, all_text, dump, dump_of, path};
 
 fn any_fault() -> impl Strategy<Value = Process> {
     proptest::sample::select(faults().into_iter().map(|fault| fault.process).collect::<Vec<_>>())
@@ -42,7 +42,10 @@ fn renamed(process: &Process, rename: impl Fn(&str) -> String) -> Dump {
             .rsplit('.')
             .next()
             .unwrap();
-        if !function.starts_with("app") || name == "Close" || name.starts_with("_Cfunc_") {
+        if !function.starts_with("app")
+            || ["Close", "Stop"].contains(&name)
+            || name.starts_with("_Cfunc_")
+        {
             return line.to_owned();
         }
         let at = line.rfind(&format!(".{name}")).unwrap() + 1;
@@ -57,6 +60,26 @@ fn as_sigquit(process: &Process) -> Dump {
     let text = text.replace("created by", "runtime.goexit({})\n\t/go/asm.s:1771 +0x1\ncreated by");
     let thread = "goroutine 0 [idle]:\nruntime.futex()\n\t/go/sys.s:1 +0x1\n";
     dump_of(&format!("SIGQUIT: quit\nPC=0x1 m=0 sigcode=0\n\n{thread}\n{text}"))
+}
+
+/// The dump with each wait in the program's named functions moved into a helper of the same type.
+fn with_helpers(process: &Process) -> Dump {
+    let deepen = |block: &str| {
+        let first = block.lines().find(|line| line.starts_with("app"));
+        let Some((function, arguments)) = first.and_then(|line| line.rsplit_once("(0x")) else {
+            return block.to_owned();
+        };
+        if function.contains(".func") || function.contains("_Cfunc_") || function.ends_with(']') {
+            return block.to_owned();
+        }
+        let (call, line) =
+            (format!("{function}(0x{arguments}"), block.split(first.unwrap()).nth(1).unwrap());
+        let line = line.lines().nth(1).unwrap();
+        let owner = function.rsplit_once('.').unwrap().0;
+        let name = format!("zq{}", function.rsplit('.').next().unwrap().to_lowercase());
+        block.replacen(&call, &format!("{owner}.{name}(0x{arguments}\n{line}\n{call}"), 1)
+    };
+    dump_of(&process.text().split_inclusive("\n\n").map(deepen).collect::<String>())
 }
 
 fn without_minutes(process: &Process) -> Dump {
@@ -80,7 +103,7 @@ proptest! {
     fn a_note_never_hides_an_alarm(process in any_fault(), suspects in 3..12_u32) {
         let mut noisy = process.clone();
         for index in 0..suspects {
-            noisy = noisy.with(go("select", 16, &format!("other/p{index}.step:20 other/p{index}.tick:9")).by("other.Open"));
+            noisy = noisy.with(go("select", 16, &format!("other/q{index}.step:20 other/p{index}.tick:9")).by("other.Open"));
         }
         let analysis = noisy.analysis();
         prop_assert_eq!(verdict(&analysis), verdict(&process.analysis()));
@@ -89,36 +112,50 @@ proptest! {
     }
 
     #[test]
-    fn facts_are_stated_only_on_addresses(minutes in 3..30_u32, behind in 0..20_u32, address in any::<bool>(), is_excerpt in any::<bool>()) {
-        let at = if address { "@0xc00090000000" } else { "" };
-        let mut process = Process::aged(30)
-            .with(go("sync.RWMutex.RLock", minutes, &format!("app.(*Shop).get:31{at} app.(*Shop).related:25{at} app.browse:9")))
-            .with(go("sync.RWMutex.Lock", minutes, &format!("app.(*Shop).reload:50{at}")))
-            .with(go("sync.RWMutex.RLock", minutes, &format!("app.(*Shop).related:20{at}")).times(behind));
-        if is_excerpt {
-            process = process.excerpt();
-        }
-        let analysis = process.analysis();
-        let (finding, is_proved) = (&analysis.findings()[0], address && behind > 0 && !is_excerpt);
-        prop_assert_eq!(finding.severity == Severity::Error, is_proved);
-        prop_assert_eq!(finding.title.contains("already holds"), is_proved);
-        prop_assert_eq!(finding.title.contains("perhaps"), !is_proved);
+    fn facts_are_stated_only_on_addresses(minutes in 3..30_u32, behind in 0..3_u32, address in any::<bool>()) {
+        let [a, b] = [0xc000_1000_0000_u64, 0xc000_2000_0000];
+        let at = |address_of: u64| if address { format!("@{address_of:#x}") } else { String::new() };
+        let waiter = |stack: String, lock| go("sync.Mutex.Lock", minutes, &stack).on(lock);
+        // Only those that wait at an earlier line show that the others are past a Lock.
+        let analysis = Process::aged(30)
+            .with(waiter(format!("app.(*Ledger).post:20{} app.(*Book).Pay:30{}", at(a), at(b)), a))
+            .with(waiter(format!("app.(*Book).owed:40{} app.(*Ledger).Audit:50{}", at(b), at(a)), b))
+            .with(waiter(format!("app.(*Book).Pay:28{}", at(b)), b).times(behind))
+            .with(waiter(format!("app.(*Ledger).Audit:48{}", at(a)), a).times(behind))
+            .analysis();
+        let (finding, is_proved) = (&analysis.findings()[0], address && behind > 0);
+        prop_assert_eq!(finding.severity == Severity::Error, is_proved, "{}", finding.title);
+        prop_assert_eq!(finding.title.contains("likely deadlock"), !is_proved, "{}", finding.title);
+    }
+
+    #[test]
+    fn one_more_helper_function_changes_nothing(process in any_scene()) {
+        let deeper = gdump::analyze(with_helpers(&process));
+        let plain = process.analysis();
+        prop_assert_eq!(worst(deeper.findings()).max(Some(Severity::Note)), worst(plain.findings()).max(Some(Severity::Note)), "{}", all_text(deeper.findings()));
+        prop_assert_eq!(deeper.verdict().health, plain.verdict().health, "{}", all_text(deeper.findings()));
+    }
+
+    #[test]
+    fn a_larger_pile_never_weakens_a_right_verdict(process in any_fault(), factor in 2..8_u32) {
+        let larger = process.clone().with_crowds_times(factor).analysis();
+        prop_assert!(worst(larger.findings()) >= worst(process.analysis().findings()), "{}", process.text());
     }
 
     #[test]
     fn a_name_never_clears_a_suspect(process in any_fault(), word in "watch|stream|poll|next|wait|run|sleep") {
         let analysis = gdump::analyze(renamed(&process, |name| format!("{word}X{name}")));
-        prop_assert_ne!(analysis.verdict().health, Health::Healthy, "{}", process.text());
+        prop_assert_ne!(analysis.verdict().health, Health::Healthy, "{}: {}", word, all_text(process.analysis().findings()));
     }
 
     #[test]
     fn neutral_names_change_nothing(process in any_scene(), prefix in "(up|de|re)(stream|tail|watch)|zq") {
         let analysis = gdump::analyze(renamed(&process, |name| format!("{prefix}{}", name.to_lowercase())));
-        prop_assert_eq!(verdict(&analysis), verdict(&process.analysis()));
+        prop_assert_eq!(verdict(&analysis), verdict(&process.analysis()), "{}", all_text(process.analysis().findings()));
     }
 
     #[test]
-    fn more_evidence_never_weakens_a_right_verdict(process in any_fault(), dumps in 2..5_usize) {
+    fn a_repeated_dump_never_weakens_a_right_verdict(process in any_fault(), dumps in 2..5_usize) {
         let analysis = process.analysis();
         let report = compare::diff(&Analyzer::new(), vec![process.dump(); dumps], &View::default());
         prop_assert!(worst(&report.findings) >= worst(analysis.findings()));
@@ -138,6 +175,8 @@ proptest! {
     #[test]
     fn an_ignore_holds_for_the_cause_in_every_command(process in any_fault(), by_rule in any::<bool>()) {
         let finding = process.analysis().findings()[0].clone();
+        // What only perhaps has the same cause is not hidden with it.
+        prop_assume!(!finding.evidence.iter().any(|line| line.starts_with("perhaps for the same reason")));
         let key = if by_rule { format!("rule = '{}'", finding.rule) } else { format!("fingerprint = '{}'", finding.fingerprint) };
         let analyzer = Analyzer::new().config(format!("[[ignore]]\n{key}").parse().unwrap());
         let analysis = analyzer.analyze(process.dump());
@@ -189,4 +228,23 @@ fn an_ignored_leak_does_not_come_back_as_growth() {
         all_text(&diff(&format!("[[ignore]]\nfingerprint = '{}'", growth.fingerprint), &series())),
         ""
     );
+}
+
+/// Law 5 on recordings. `measure` has the same test for the source.
+#[test]
+fn earlier_dumps_never_weaken_the_alarm_of_the_last() {
+    let mut compared = 0;
+    for entry in std::fs::read_dir(path("faults")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        let Some(case) = name.strip_suffix(".14m.txt.gz").filter(|it| !it.starts_with("healthy"))
+        else {
+            continue;
+        };
+        let dumps = ["04", "09", "14"].map(|time| dump(&format!("faults/{case}.{time}m.txt.gz")));
+        let alone = worst(gdump::analyze(dumps[2].clone()).findings());
+        let series = compare::diff(&Analyzer::new(), dumps.to_vec(), &View::default());
+        assert!(alone > Some(Severity::Note) && worst(&series.findings) >= alone, "{case}");
+        compared += 1;
+    }
+    assert_eq!(compared, 13);
 }

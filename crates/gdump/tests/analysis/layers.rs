@@ -1,5 +1,6 @@
 //! Each module of the library uses only those before it, and by their real paths.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The order that `docs/architecture.md` gives.
@@ -17,8 +18,8 @@ const LAYERS: [&str; 26] = [
     "verdict",
     "baseline",
     "snapshot",
-    "evidence",
     "graph",
+    "evidence",
     "infer",
     "rules",
     "config_file",
@@ -57,5 +58,35 @@ fn no_module_uses_a_later_one() {
             let used = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
             assert!(LAYERS[..=rank].contains(&used), "{module} uses crate::{used}");
         }
+    }
+}
+
+#[test]
+fn the_files_of_a_module_do_not_use_each_other_in_a_circle() {
+    for module in ["evidence", "infer", "compare"] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module);
+        let mut uses = BTreeMap::new();
+        for entry in std::fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            let code = code_of(&path).split("#[cfg(test)]").next().unwrap().to_owned();
+            let mut used = Vec::new();
+            for rest in code.split("use super::").skip(1) {
+                let path = rest.split(';').next().unwrap();
+                let names = path.trim_matches(['{', '}']).split(", ");
+                let names = names.take(if path.starts_with('{') { usize::MAX } else { 1 });
+                used.extend(names.map(|name| name.split("::").next().unwrap().to_owned()));
+            }
+            uses.insert(path.file_stem().unwrap().to_str().unwrap().to_owned(), used);
+        }
+        uses.remove("mod");
+        // A name that is no file has come through `mod.rs`, and never leaves the list.
+        let mut done = Vec::new();
+        while let Some(next) =
+            uses.keys().find(|it| uses[*it].iter().all(|it| done.contains(it))).cloned()
+        {
+            uses.remove(&next);
+            done.push(next);
+        }
+        assert!(uses.is_empty(), "{module}: {uses:?}");
     }
 }

@@ -8,7 +8,6 @@ mod configuration;
 mod gate;
 mod hide_idle;
 mod hung_tests;
-mod labelled;
 mod laws;
 mod layers;
 mod operators;

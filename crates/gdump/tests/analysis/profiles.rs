@@ -42,7 +42,10 @@ fn a_pile_is_an_alarm_unless_connections_or_a_pool_account_for_it() {
         worst(&[(7_013, &format!("{SELECT} app/hub.(*Peer).ping:20")), (7_013, &reader)]),
         None
     );
-    assert_eq!(worst(&[(8_000, &format!("{SELECT} app/jobs.(*Pool).worker:20"))]), None);
+    assert_eq!(
+        worst(&[(8_000, &format!("{SELECT} app/jobs.(*Pool).worker:20"))]),
+        Some(Severity::Note)
+    );
     assert_eq!(
         worst(&[(7_013, &format!("{SELECT} app/alert.(*Group).run:20"))]),
         Some(Severity::Note)

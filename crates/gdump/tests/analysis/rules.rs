@@ -3,7 +3,7 @@ use gdump::{Analyzer, Health, Severity, View};
 use crate::support::{alarms, analysis, dump_of, path, text_of};
 
 /// Each rule with the cases that set it off. Each case has a healthy look-alike beside it.
-const CASES: [(&str, &[&str]); 22] = [
+const CASES: [(&str, &[&str]); 21] = [
     ("abandoned-lock", &["abandoned-lock"]),
     ("abandoned-request", &["abandoned-request"]),
     ("accumulation", &["accumulation"]),
@@ -26,7 +26,6 @@ const CASES: [(&str, &[&str]); 22] = [
     ("recursive-read-lock", &["recursive-read-lock"]),
     ("relock", &["relock"]),
     ("reported-leak", &["runtime-leak"]),
-    ("run-queue", &["run-queue"]),
     ("stuck-waitgroup", &["stuck-waitgroup", "stuck-waitgroup-no-done"]),
     ("unreachable-peer", &["unreachable-peer"]),
 ];
@@ -109,6 +108,7 @@ fn every_rule_has_a_test() {
         "outlier",
         "pile",
         "reported-deadlock",
+        "run-queue",
         "stalled-job",
         "still-stuck",
         "suspect",
@@ -173,14 +173,7 @@ fn a_chain_runs_from_the_victims_to_the_cause_and_marks_its_guesses() {
         .iter()
         .filter_map(|step| Some((name(step.group.as_ref()?), step.inferred.is_some())))
         .collect();
-    assert_eq!(
-        steps,
-        [
-            ("events.(*Hub).Publish", false),
-            ("events.(*Hub).fanOut", true),
-            ("events.(*Webhook).Deliver", true)
-        ]
-    );
+    assert_eq!(steps, [("events.(*Hub).Publish", false), ("events.(*Webhook).Deliver", true)]);
 }
 
 #[test]
@@ -254,4 +247,13 @@ fn a_fingerprint_survives_a_rebuild_and_a_group_id_is_fixed() {
         (old.findings()[0].fingerprint.as_str(), old.groups()[0].id.as_str()),
         ("818a5b2a82a3", "74b67099")
     );
+}
+
+#[test]
+fn a_full_run_queue_is_an_alarm_only_in_two_dumps() {
+    let once = analysis("cases/run-queue.txt.gz");
+    assert_eq!((once.findings()[0].rule.as_str(), alarms(once.findings()).len()), ("run-queue", 0));
+    let twice = vec![once.dump().clone(); 2];
+    let report = gdump::compare::diff(&gdump::Analyzer::new(), twice, &gdump::View::default());
+    assert_eq!(alarms(&report.findings)[0].rule, "run-queue");
 }

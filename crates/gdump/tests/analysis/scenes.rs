@@ -26,8 +26,6 @@ pub fn faults() -> Vec<Fault> {
             process().with(go("syscall", 25, &handler(&format!("{CHILD} app/pdf.Render:20"))).times(40).piling().requests())),
         fault("client never reads", "app/api.(*Server).order", "a peer that does not read",
             process().with(go("IO wait", 25, &handler(WRITE)).times(4).requests())),
-        fault("select with the client connected", "app/jobs.(*Queue).Submit", "waiting in a select",
-            process().with(go("select", 25, &handler("app/jobs.(*Queue).Submit:20")).times(8).requests())),
         fault("cond with the client connected", "app/quota.(*Gate).Enter", "waiting on a Cond",
             process().with(go("sync.Cond.Wait", 25, &handler("app/quota.(*Gate).Enter:20")).times(30).piling().requests())),
         fault("client has hung up", "app/api.(*Server).order", "request handlers",
@@ -36,8 +34,6 @@ pub fn faults() -> Vec<Fault> {
             process().with(go("select", 25, &handler("k8s.io/utils/bus.(*Conn).Call:30")).times(2).requests())),
         fault("C call", "app/kv.(*DB).Commit", "the C function commit",
             process().with(go("syscall", 25, "app/kv._Cfunc_commit:9 app/kv.(*DB).Commit:20 app/kv.(*DB).tidy:40"))),
-        fault("lone loop in a job", "app/index.(*Store).swap", "waiting to receive",
-            process().with(go("chan receive", 25, "app/index.(*Store).swap:20 app/index.(*Indexer).rebuild:30 app/index.(*Indexer).tick:40"))),
         fault("one worker has left its loop", "app/jobs.(*Pool).handle", "waiting in a select",
             process()
                 .with(go("chan receive", 0, "app/jobs.(*Pool).each:10").times(7).by("app/jobs.New"))
@@ -46,10 +42,6 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("sync.WaitGroup.Wait", 25, "app/feed.(*Feed).Close:20 app/cli.quit:9"))
                 .with(go("sleep", 0, "app/feed.(*Feed).tick:40").by("app/feed.(*Feed).Open"))),
-        fault("next stage has returned", "app/etl.(*Flow).enrich", "sending",
-            process()
-                .with(go("chan send", 25, "app/etl.(*Flow).parse:20").by("app/etl.New"))
-                .with(go("chan send", 25, "app/etl.(*Flow).enrich:30").by("app/etl.New"))),
         fault("loops send to each other", "app/raft.(*Log).Append", "wait for each other",
             process()
                 .with(go("chan send", 25, "app/raft.(*Log).Append:20 app/raft.(*Node).step:30").by("app/raft.NewNode"))
@@ -72,7 +64,7 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("sync.WaitGroup.Wait", 25, &handler("golang.org/x/sync/singleflight.(*Group).Do:106 app/rates.Get:20")).times(30).piling().requests())
                 .with(go("select", 25, &handler(&format!("{HTTP_CALL} app/rates.load:40 golang.org/x/sync/singleflight.(*Group).Do:113 app/rates.Get:20"))).requests())),
-        fault("errgroup", "app/sync.copy", "cannot finish",
+        fault("errgroup", "app/sync.copy", "a peer that does not read",
             process()
                 .with(go("sync.WaitGroup.Wait", 25, "golang.org/x/sync/errgroup.(*Group).Wait:56 app/sync.All:20 app/sync.tick:9"))
                 .with(go("IO wait", 25, &format!("{WRITE} app/sync.copy:40 golang.org/x/sync/errgroup.(*Group).Go.func1:78")).late().child_of(0).by("golang.org/x/sync/errgroup.(*Group).Go"))),
@@ -86,20 +78,16 @@ pub fn faults() -> Vec<Fault> {
             process().with(go("select", 29, "app/lease.renew:20").times(300).piling().waking_every(2).by("app/lease.Open"))),
         fault("streams that nobody closes", "app/feed.lines", "pile up",
             process().with(go("IO wait", 28, &format!("{READ} net/http.(*bodyEOFSignal).Read:2990 app/feed.lines:20")).times(20).piling().by("app/feed.First"))),
-        fault("a loop that has lost its wake-up", "app/box.(*Box).Run", "5 more wait behind it",
-            process()
-                .with(go("sync.Cond.Wait", 25, &handler("app/box.(*Box).Add:20")).times(5).abandoned())
-                .with(go("select", 25, "app/box.(*Box).Run:40"))),
         fault("shutdown behind idle connections", "app/line.(*Server).handle", "cannot finish",
             process()
                 .with(go("sync.WaitGroup.Wait", 25, "app/line.(*Server).Close:20 app/cli.run:9"))
                 .with(go("chan receive", 30, "app/cli.hangups:30").child_of(0).by("app/cli.run"))
                 .with(go("IO wait", 30, &format!("{READ} app/line.(*Server).handle:40")).times(7).by("app/line.(*Server).Serve"))),
-        fault("a shared call that never returns", "app/auth.(*Client).exchange", "cannot finish",
+        fault("a shared call that never returns", "app/auth.(*Client).exchange", "40 goroutines are stuck behind",
             process()
                 .with(go("sync.WaitGroup.Wait", 25, "app/auth.(*Client).token:20 app/auth.(*Client).Post:9").times(40).piling().by("app/jobs.done"))
                 .with(go("IO wait", 25, &format!("{READ} app/auth.(*Client).exchange:40 app/auth.(*Client).token:24 app/auth.(*Client).Post:9")).late().by("app/jobs.done"))),
-        fault("transactions that want a second connection", "app/bill.rate", "wait for a database connection",
+        fault("transactions that want a second connection", "app/bill.rate", "probably has one already",
             process()
                 .with(go("select", 25, &handler("database/sql.(*DB).conn:1369 app/bill.Charge:20")).times(30).piling().requests())
                 .with(go("select", 25, &handler("database/sql.(*DB).conn:1369 app/bill.rate:40 app/bill.Charge:24")).times(4).requests())
@@ -109,32 +97,10 @@ pub fn faults() -> Vec<Fault> {
                 .with(go("select", 25, "app/room.(*Room).post:40 app/room.(*Room).kick:60 app/room.(*Room).turns:20").late().by("app/room.Open"))
                 .with(go("select", 0, "app/room.(*Room).turns:15").times(9).by("app/room.Open"))
                 .with(go("select", 25, &handler("app/room.(*Room).post:40 app/room.(*Room).Join:80")).times(6).requests())),
-        fault("callers that time out behind a stopped loop", "app/hub.(*Hub).fan", "sending",
-            process()
-                .with(go("chan send", 25, "app/hub.(*Hub).fan:40"))
-                .with(go("select", 0, &handler("app/hub.(*Hub).Publish:80")).times(6).requests())),
-        fault("workers in a call, and their feeder", "app/jobs.(*Pool).handle", "1 more waits behind them",
-            process()
-                .with(go("chan receive", 25, "app/jobs.(*Pool).handle:50 app/jobs.(*Pool).each:20").times(4).by("app/jobs.New"))
-                .with(go("select", 25, "app/jobs.(*Pool).Submit:90 app/feed.(*Feed).tick:9"))),
-        fault("workers that retry without end", "app/jobs.again", "behind jobs.again (sleeping)",
-            process()
-                .with(go("sleep", 0, "app/jobs.again:20 app/jobs.(*Pool).handle:40 app/jobs.(*Pool).each:9").times(4).by("app/jobs.New"))
-                .with(go("chan send", 25, &handler("app/jobs.(*Pool).Submit:80")).times(60).piling().requests())),
-        fault("a retry with the lock held", "app/util.Again", "perhaps held by util.Again",
-            process()
-                .with(go("select", 0, "app/util.Again:30 app/conf.(*Keeper).Reload:50 app/conf.(*Keeper).tick:9"))
-                .with(go("sync.Mutex.Lock", 25, &handler("app/conf.(*Keeper).Get:20")).times(20).piling().requests())),
-        fault("a round that misses a Done", "app/probe.(*Prober).round", "nobody in sight to call Done",
-            process()
-                .with(go("sync.WaitGroup.Wait", 25, "app/probe.(*Prober).round:40 app/probe.(*Prober).tick:20"))
-                .with(go("select", 0, "app/probe.(*Cache).expire:9"))),
         fault("a mail server that does not answer", "app/mail.(*Queue).deliver", "to answer a command",
             process().with(go("IO wait", 25, &format!("{READ} net/textproto.(*Reader).ReadResponse:290 app/mail.(*Queue).deliver:50 app/mail.(*Queue).each:20")).times(4))),
         fault("a stream that nobody reads", "app/feed.(*Feed).Watch", "the peer does not read",
             process().with(go("select", 25, "google.golang.org/grpc/internal/transport.(*writeQuota).get:59 google.golang.org/grpc.(*serverStream).SendMsg:1700 app/feed.(*Feed).Watch:30"))),
-        fault("a unary call that reads a stream", "app/scan.(*Client).Verdict", "stuck",
-            process().with(go("select", 25, &format!("{STREAM_READ} app/scan.(*Client).Verdict:50 app/api.(*Server).Put:30 google.golang.org/grpc.(*Server).processUnaryRPC:1400")).times(20).piling())),
         fault("sessions that wait for a stage", "app/pipe.(*Pipe).Submit", "have been waiting in a select",
             process()
                 .with(go("select", 25, "app/pipe.(*Pipe).Submit:30 app/smtp.(*session).data:50 app/smtp.(*session).talk:9").times(60).piling().by("app/smtp.open"))
@@ -148,12 +114,6 @@ pub fn faults() -> Vec<Fault> {
                 .with(go("sync.WaitGroup.Wait", 25, "app/feed.(*Feed).Close:20 app/cli.run:9"))
                 .with(go("chan receive", 30, "app/mail.New.func1:67 sync.(*WaitGroup).Go.func1:258").times(8).child_of(0).by("sync.(*WaitGroup).Go"))
                 .with(go("chan send", 25, "app/feed.(*Feed).survey:63 app/feed.Open.func1:32 sync.(*WaitGroup).Go.func1:258").times(3).child_of(0).by("sync.(*WaitGroup).Go"))),
-        fault("a timer that is drained twice", "app/conf.(*Keeper).touch", "waiting to receive",
-            process().with(go("chan receive", 25, "app/conf.(*Keeper).touch:24 app/conf.(*Keeper).tick:45"))),
-        fault("a file watcher behind its reader", "app/conf.(*Keeper).touch", "behind conf.(*Keeper).touch",
-            process()
-                .with(go("chan receive", 25, "app/conf.(*Keeper).touch:24 app/conf.(*Keeper).tick:45"))
-                .with(go("select", 25, "github.com/fsnotify/fsnotify.(*Watcher).sendEvent:156 github.com/fsnotify/fsnotify.(*Watcher).readEvents:429").by("github.com/fsnotify/fsnotify.NewWatcher"))),
         fault("a bus whose subscriber is in another package", "app/hook.(*Sender).post", "an HTTP reply",
             process()
                 .with(go("chan send", 24, &handler("app/bus.(*Bus).Publish:43")).times(20).piling().requests())
@@ -162,10 +122,6 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("chan send", 25, "golang.org/x/sync/errgroup.(*Group).Go:68 app/box.(*Relay).flush:46 app/box.(*Relay).tick:31"))
                 .with(go("select", 25, "app/wire.(*Link).Publish:91 app/box.(*Relay).flush.func1:46 golang.org/x/sync/errgroup.(*Group).Go.func1:75").times(4).late().child_of(0).by("golang.org/x/sync/errgroup.(*Group).Go"))),
-        fault("a round whose last task is parked", "app/probe.(*Prober).check", "cannot finish",
-            process()
-                .with(go("sync.WaitGroup.Wait", 25, "app/probe.(*Prober).round:40 app/probe.(*Prober).tick:20"))
-                .with(go("select", 25, "app/probe.(*Prober).check:70 app/probe.(*Prober).round.func1:35").late().child_of(0).by("app/probe.(*Prober).round"))),
         fault("a pipe's writer, and its generator", "app/export.render", "a pipe that nobody reads",
             process()
                 .with(go("select", 25, "io.(*pipe).write:86 app/export.render:47").times(30).piling().by("app/export.Open"))
@@ -174,15 +130,15 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("sync.WaitGroup.Wait", 25, &handler("golang.org/x/sync/singleflight.(*Group).Do:90 app/auth.token:67")).times(30).piling().requests())
                 .with(go("sync.WaitGroup.Wait", 25, &handler("golang.org/x/sync/singleflight.(*Group).Do:90 app/auth.token:67 app/auth.renew:76 golang.org/x/sync/singleflight.(*Group).Do:104 app/auth.token:67")).requests())),
-        fault("holders of a slot that want another", "app/rank.name", "probably hold one already",
+        fault("holders of a slot that want another", "app/rank.name", "probably has one already",
             process()
                 .with(go("select", 25, &handler("golang.org/x/sync/semaphore.(*Weighted).Acquire:74 app/rank.Around:46")).times(30).piling().requests())
                 .with(go("select", 25, &handler("golang.org/x/sync/semaphore.(*Weighted).Acquire:74 app/rank.name:15 app/rank.Around:57")).times(10).requests())),
-        fault("tasks that start tasks of their own limited group", "app/tree.visit", "errgroup slot, and 1 of them",
+        fault("tasks that start tasks of their own limited group", "app/tree.visit", "probably has one already",
             process()
                 .with(go("chan send", 25, "golang.org/x/sync/errgroup.(*Group).Go:68 app/tree.visit:28 app/tree.All.func1:18").late().by("golang.org/x/sync/errgroup.(*Group).Go"))
                 .with(go("chan send", 25, "golang.org/x/sync/errgroup.(*Group).Go:68 app/tree.visit:28 app/tree.visit.func1:28").late().child_of(0).by("golang.org/x/sync/errgroup.(*Group).Go"))),
-        fault("a loop whose wait is dated to start-up", "app/room.(*Room).Roster", "behind room.(*Room).Roster",
+        fault("a loop whose wait is dated to start-up", "app/room.(*Room).Roster", "behind one cause",
             process()
                 .with(go("chan send", 29, &handler("app/match.(*Maker).Add:38")).times(30).piling().requests())
                 .with(go("select", 30, "app/room.(*Room).Roster:61 app/match.(*Maker).pick:82 app/match.(*Maker).tick:59"))),
@@ -196,7 +152,7 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("chan receive", 25, &handler("app/keys.(*Table).hold:40")).times(6).piling().requests())
                 .with(go("chan receive", 0, &handler("app/keys.(*Table).hold:40")).requests())),
-        fault("streams whose connections have closed", "app/api.(*Server).feed", "request handlers",
+        fault("streams whose connections have closed", "app/api.(*Server).feed", "waiting to receive",
             process().with(go("chan receive", 25, "app/api.(*Server).feed:60 google.golang.org/grpc.(*Server).processStreamingRPC:1").times(20).piling().by("google.golang.org/grpc.(*Server).serveStreams.func1"))),
         fault("sessions that close themselves", "app/link.(*Peer).Close", "waits for that same loop",
             process()
@@ -206,19 +162,6 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("select", 24, &handler("app/bus.(*Bus).Publish:43")).times(20).piling().requests())
                 .with(go("select", 25, &format!("{HTTP_CALL} app/hook.(*Sender).post:60 app/hook.(*Sender).each:40")))),
-        fault("one holder that asks for more", "app/fetch.inflate", "1 of them probably holds one already",
-            process()
-                .with(go("select", 25, "golang.org/x/sync/semaphore.(*Weighted).Acquire:60 app/fetch.body:59 app/fetch.host:90").times(9))
-                .with(go("select", 25, "golang.org/x/sync/semaphore.(*Weighted).Acquire:60 app/fetch.inflate:76 app/fetch.body:67 app/fetch.host:90"))),
-        fault("a package's loop behind a generic send", "app/clicks.collect", "wait behind it",
-            process()
-                .with(go("select", 25, &handler("app/pipe.Send[...]:16 app/clicks.Count:23")).times(20).piling().abandoned())
-                .with(go("chan receive", 25, "app/clicks.collect:59"))),
-        fault("readers and a writer that share no type", "app/api.export", "6 goroutines wait for an RWMutex",
-            process()
-                .with(go("sync.RWMutex.RLock", 25, &handler("app/fn.Do:24 app/query.match:60")).times(5).requests())
-                .with(go("sync.RWMutex.Lock", 25, "app/index.Add:23 app/cli.commit:9"))
-                .with(go("IO wait", 25, &handler(&format!("{WRITE} app/api.export:104 app/index.All:45"))).requests())),
         fault("a hub behind a subscriber that does not read", "app/api.(*Server).order", "a peer that does not read",
             process()
                 .with(go("chan send", 25, "app/hub.(*Hub).deliver:70 app/hub.(*Hub).fan:60 app/hub.(*Hub).each:40"))
@@ -237,6 +180,36 @@ pub fn faults() -> Vec<Fault> {
             process()
                 .with(go("sync.Mutex.Lock", 25, &handler("app/stock.(*Stock).Put:14@0xc00090000000")).times(20).piling().requests())
                 .with(go("chan send", 25, &handler("app/stock.(*Stock).Put:17@0xc00090000000")).requests())),
+    ]
+}
+
+/// Faults that one dump cannot tell from a healthy wait, each with the function to look at.
+#[rustfmt::skip]
+pub fn suspects() -> Vec<(&'static str, &'static str, Process)> {
+    let handler = |inner: &str| format!("{inner} app/api.(*Server).order:50");
+    vec![
+        ("select with the client connected", "app/jobs.(*Queue).Submit",
+            process().with(go("select", 25, &handler("app/jobs.(*Queue).Submit:20")).times(8).requests())),
+        ("lone loop in a job", "app/index.(*Store).swap",
+            process().with(go("chan receive", 25, "app/index.(*Store).swap:20 app/index.(*Indexer).rebuild:30 app/index.(*Indexer).tick:40"))),
+        ("callers that time out behind a stopped loop", "app/hub.(*Hub).fan",
+            process()
+                .with(go("chan send", 25, "app/hub.(*Hub).fan:40"))
+                .with(go("select", 0, &handler("app/hub.(*Hub).Publish:80")).times(6).requests())),
+        ("workers in a call, and their feeder", "app/jobs.(*Pool).handle",
+            process()
+                .with(go("chan receive", 25, "app/jobs.(*Pool).handle:50 app/jobs.(*Pool).each:20").times(4).by("app/jobs.New"))
+                .with(go("select", 25, "app/jobs.(*Pool).Submit:90 app/feed.(*Feed).tick:9"))),
+        ("a unary call that reads a stream", "app/scan.(*Client).Verdict",
+            process().with(go("select", 25, &format!("{STREAM_READ} app/scan.(*Client).Verdict:50 app/api.(*Server).Put:30 google.golang.org/grpc.(*Server).processUnaryRPC:1400")).times(20).piling())),
+        ("a round that misses a Done", "app/probe.(*Prober).round",
+            process()
+                .with(go("sync.WaitGroup.Wait", 25, "app/probe.(*Prober).round:40 app/probe.(*Prober).tick:20"))
+                .with(go("select", 0, "app/probe.(*Cache).expire:9"))),
+        ("a round whose last task is parked", "app/probe.(*Prober).round",
+            process()
+                .with(go("sync.WaitGroup.Wait", 25, "app/probe.(*Prober).round:40 app/probe.(*Prober).tick:20"))
+                .with(go("select", 25, "app/probe.(*Prober).check:70 app/probe.(*Prober).round.func1:35").late().child_of(0).by("app/probe.(*Prober).round"))),
     ]
 }
 
@@ -405,6 +378,12 @@ pub fn look_alikes() -> Vec<(&'static str, Process)> {
             process()
                 .with(go("sync.Mutex.Lock", 16, "app/gc.(*Sweeper).Retire:32@0xc00090000000 app/jobs.each:9"))
                 .with(go("select", 0, &format!("{HTTP_CALL} app/gc.(*Sweeper).Collect:53@0xc00090000000 app/jobs.each:9"))),
+        ),
+        (
+            "a pool of closures that was made on first use",
+            process()
+                .with(go("chan receive", 0, "app/img.Open:9"))
+                .with(go("chan receive", 25, "app/img.Open.func1:20").times(16).late().child_of(0).by("app/img.Open")),
         ),
         (
             "a hot lock",

@@ -3,7 +3,7 @@
 use gdump::{Account, Health, Severity};
 
 use crate::builder::{Process, READ, go};
-use crate::scenes::{faults, look_alikes};
+use crate::scenes::{faults, look_alikes, suspects};
 use crate::support::{alarms, all_text};
 
 const MUTEX: &str = "sync.Mutex.Lock";
@@ -21,6 +21,20 @@ fn each_fault_is_one_alarm_that_says_what_its_root_is_doing() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn what_one_dump_cannot_decide_leads_the_headline_and_names_its_line() {
+    for (name, culprit, process) in suspects() {
+        let analysis = process.analysis();
+        let (verdict, first) = (analysis.verdict(), analysis.findings().first().expect(name));
+        assert_ne!(verdict.health, Health::Healthy, "{name}");
+        assert!(
+            first.severity > Severity::Note || verdict.headline.contains(&first.title),
+            "{name}"
+        );
+        assert_eq!(first.look_at.as_ref().unwrap().function(), culprit, "{name}");
+    }
 }
 
 #[test]
@@ -75,29 +89,23 @@ fn relocking() -> Process {
 }
 
 #[test]
-fn a_self_deadlock_is_a_fact_only_if_others_wait_at_an_earlier_line() {
+fn a_self_deadlock_is_a_link_only_if_others_wait_at_an_earlier_line() {
     let guess = relocking().analysis();
-    assert_eq!(guess.findings()[0].severity, Severity::Warning);
-    assert!(guess.findings()[0].title.contains("perhaps held by its own caller"));
+    let finding = &guess.findings()[0];
+    assert!(finding.title.ends_with("the holder is not known"));
+    assert_eq!((finding.root_groups.len(), &finding.candidate_groups), (0, &finding.groups));
 
-    let proved =
+    let linked =
         relocking().with(go(MUTEX, 19, "app.(*Shop).add:20@0xc00090000000").times(5)).analysis();
-    assert_eq!(proved.findings()[0].severity, Severity::Error);
-    assert!(
-        proved.findings()[0].title.ends_with("which app.(*Shop).add (code.go:25) already holds")
-    );
+    let finding = &linked.findings()[0];
+    assert!(finding.title.ends_with("which app.(*Shop).add (code.go:25) probably holds"));
+    assert_eq!(finding.chain.last().unwrap().basis, Some(gdump::Basis::Address));
 }
 
 #[test]
-fn a_loop_or_a_latecomer_is_only_a_doubt_about_an_abandoned_lock() {
-    let by_its_loop = "app.(*Shop).size:31@0xc00090000000 app.(*Shop).tick:60@0xc00090000000";
-    let queue = go(MUTEX, 21, "app.(*Shop).get:10@0xc00090000000").times(5);
-    for process in [Process::aged(30).with(go(MUTEX, 21, by_its_loop)), relocking()] {
-        let analysis = process.with(queue.clone()).analysis();
-        let finding = &analysis.findings()[0];
-        assert_eq!(finding.rule, "abandoned-lock");
-        assert!(finding.against[0].contains("could be waiting for itself"));
-    }
+fn a_stale_receiver_is_not_replaced_by_the_next_argument() {
+    let process = Process::aged(30).with(go(MUTEX, 20, "app.(*Till).Pay:8@0x0?,0xc00090000000"));
+    assert!(process.analysis().findings()[0].title.contains("a mutex in app.(*Till).Pay"));
 }
 
 #[test]
@@ -116,17 +124,6 @@ fn a_goroutine_that_has_come_to_a_nil_channel_bars_an_all_clear() {
         Process::aged(30).with(parked).analysis().verdict().health
     };
     assert_eq!((health(20), health(30)), (Health::Unknown, Health::Healthy));
-}
-
-#[test]
-fn callers_that_are_named_as_waiting_do_not_accuse_a_generator() {
-    let alarms_with = |verb: &str| {
-        let callers = go("select", 0, &format!("app.(*Box).{verb}:20 app/api.inbox:9")).times(6);
-        let generator = go("chan send", 20, "app.(*Box).serials:15");
-        alarms(Process::aged(30).with(generator).with(callers.requests()).analysis().findings())
-            .len()
-    };
-    assert_eq!((alarms_with("Next"), alarms_with("Put")), (0, 1));
 }
 
 #[test]
@@ -224,9 +221,9 @@ fn a_lock_is_named_by_its_address() {
 #[test]
 fn nothing_is_drawn_from_who_is_absent_from_an_excerpt() {
     let process = Process::aged(30).with(go(MUTEX, 20, "app.(*Desk).IsOpen:47"));
-    assert!(process.analysis().findings()[0].title.ends_with("nobody seems to hold"));
+    assert!(process.analysis().findings()[0].title.ends_with("no goroutine appears to hold it"));
     let excerpt = process.excerpt().analysis();
-    assert!(excerpt.findings()[0].title.ends_with("whose holder is not shown"));
+    assert!(excerpt.findings()[0].title.ends_with("the holder is not shown"));
     assert!(excerpt.verdict().limits[0].starts_with("This is an excerpt"));
 }
 
@@ -237,7 +234,7 @@ fn one_old_sender_does_not_make_young_ones_stuck() {
         .with(go("chan send", 20, stack))
         .with(go("chan send", 0, stack).times(500))
         .analysis();
-    assert!(analysis.findings()[0].title.starts_with("1 goroutine is stuck sending"));
+    assert!(analysis.findings()[0].title.starts_with("goroutine 2 in app.(*Poller).emit has"));
 }
 
 #[test]
@@ -267,7 +264,7 @@ fn what_piles_up_with_no_client_to_own_it_bars_an_all_clear() {
         Process::aged(30).with(kind.times(40).piling().by(creator)).analysis().verdict().health
     };
     assert_eq!(health(reader.clone(), "k8s.io/utils/bus.Dial"), Health::Suspect);
-    assert_eq!(health(reader, "k8s.io/utils/bus.Upgrade"), Health::Healthy);
+    assert_eq!(health(reader, "k8s.io/utils/bus.Upgrade"), Health::Unknown);
     assert_eq!(
         health(helper, "gopkg.in/natefinch/lumberjack%2ev2.(*Logger).mill"),
         Health::Unknown

@@ -109,11 +109,14 @@ fn add_groups(sheet: &mut Sheet, analysis: &Analysis, finding: &Finding, key: &F
 }
 
 fn add_reasons(sheet: &mut Sheet, finding: &Finding) {
-    for (label, lines) in [("For", &finding.evidence), ("Against", &finding.against)] {
+    for (label, lines) in [("Evidence", &finding.evidence), ("But", &finding.against)] {
         for (index, line) in lines.iter().enumerate() {
             let dash = if lines.len() > 1 { "- " } else { "" };
             sheet.add(format!("{dash}{line}")).label(label_once(label, index));
         }
+    }
+    if let Some(calls) = finding.call_path() {
+        sheet.add(calls).label("Calls");
     }
     if let Some(frame) = &finding.look_at {
         sheet.add(words::path_and_line(frame)).label("Look at").at(Some(frame));

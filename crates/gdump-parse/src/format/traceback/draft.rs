@@ -56,13 +56,19 @@ impl Draft {
             let pointer = |address| Pointer { row: 0, frame, address };
             if self.waits_on_lock {
                 let words = arguments.split(|byte| matches!(byte, b' ' | b'{'));
-                self.pointers.extend(
-                    words.filter_map(line::pointer).take(MAX_POINTERS_PER_FRAME).map(pointer),
-                );
+                let mut all =
+                    words.filter_map(line::pointer).take(MAX_POINTERS_PER_FRAME).peekable();
+                // A zero keeps the place of a stale receiver, so that no argument is taken for it.
+                if all.peek().is_some() && line::pointer(arguments).is_none() {
+                    self.pointers.push(pointer(0));
+                }
+                self.pointers.extend(all.map(pointer));
             } else if entry.takes_pointer
                 && let Some(address) = line::pointer(arguments)
             {
                 self.pointers.push(pointer(address));
+            } else if entry.is_system_call {
+                self.pointers.extend(line::descriptor(arguments).map(pointer));
             }
         }
         self.stack().frames.push(id);

@@ -47,6 +47,8 @@ pub(super) struct Entry {
     pub form: Form,
     /// Whether the first argument is worth reading: a receiver, or an object waited on.
     pub takes_pointer: bool,
+    /// Whether the second argument can be a file descriptor.
+    pub is_system_call: bool,
     /// After an offset the grammar allows any text, so the registers need no look.
     has_offset: bool,
     function: Range<usize>,
@@ -108,6 +110,7 @@ impl FrameCache {
         let takes_pointer = key.form == Form::Call && has_telling_pointer(frame.function());
         let id = self.entries.len() as FrameId;
         self.entries.push(Entry {
+            is_system_call: matches!(frame.function(), "syscall.Syscall" | "syscall.syscall"),
             frame,
             form: key.form,
             takes_pointer,

@@ -98,7 +98,9 @@ function findingBody(finding, ordinal) {
   const frame = finding.look_at === null ? null : frameTable[finding.look_at];
   const reasons = [
     ...bulletsView("Evidence", key, finding.evidence),
-    ...bulletsView("Against", key, finding.against),
+    finding.calls && el("h3", "", "Calls"),
+    finding.calls && el("p", "", finding.calls),
+    ...bulletsView("But", key, finding.against),
     frame && el("h3", "", "Look at"),
     frame && siteView(frame),
     ...finding.code.map(codeView),

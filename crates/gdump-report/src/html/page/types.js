@@ -58,6 +58,7 @@
  * @property {"error" | "warning" | "note"} severity
  * @property {string} title
  * @property {string[]} evidence
+ * @property {string | null} calls
  * @property {string[]} against
  * @property {string} advice
  * @property {number | null} look_at
@@ -70,7 +71,7 @@
  * @property {number} part
  * @property {string[]} processes
  *
- * @typedef {{relation: string, label: string, group: string | null, inferred: string | null}} Step
+ * @typedef {{relation: string, label: string, group: string | null, inferred: string | null, basis: string | null}} Step
  *
  * @typedef {object} Group
  * @property {string} id

@@ -2,15 +2,15 @@
 
 use gdump_parse::CrashKind;
 
+use super::test_timeout::blame;
+use crate::catalog::Role;
 use crate::finding::{FindingKind, Severity};
-use crate::infer::Chain;
+use crate::infer::{Chain, likeliest_cause};
 use crate::rules::phrases::{MAX_DESCRIBED, describe, whereabouts};
-use crate::rules::{BuiltIn, Candidate, ChainRef, Context, RuleInfo};
+use crate::rules::{Candidate, ChainRef, Context, RuleInfo};
 use crate::snapshot::GroupRef;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check).refining(&["crash"]);
-
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "all-asleep",
     kind: FindingKind::Stuck,
     summary: "The runtime found that every goroutine is blocked.",
@@ -26,7 +26,7 @@ func main() {
     wrong_when: "The deadlock is certain, but the goroutine named may only be waiting for another.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let Context { snapshot, inference, .. } = context;
     let Some(crash) = snapshot.dump.crash().filter(|crash| crash.kind == CrashKind::Deadlock)
     else {
@@ -34,33 +34,19 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
     };
     let asleep: Vec<GroupRef<'_>> = snapshot
         .groups()
-        .filter(|&group| !group.idle && inference.progress(group).is_certain())
+        .filter(|&group| !group.idle && inference.progress(group).is_never())
         .collect();
     if crash.message.contains("main bubble goroutine has exited") && !asleep.is_empty() {
         return vec![left_in_bubble(context, &crash.message, &asleep)];
     }
     let described =
-        asleep.iter().take(MAX_DESCRIBED).map(|&group| whereabouts(group, group.all(), inference));
-    let mut candidate =
-        Candidate::new(&INFO, Severity::Error, &crash.message).groups(&asleep).evidence(described);
-
-    let is_telling = |chain: &ChainRef<'_>| {
-        chain.path.len() > 1
-            || !chain.cycle().is_empty()
-            || chain.activity(chain.last()).wait.is_meant_to_end()
-    };
-    let Some(chain) = context
-        .chains()
-        .filter(|chain| is_telling(chain) && inference.progress(chain.last()).is_certain())
-        .max_by_key(|chain| (!chain.cycle().is_empty(), chain.path.len()))
-    else {
-        return vec![candidate.roots(&asleep[..asleep.len().min(1)])];
-    };
-    if chain.path.len() > 1 || !chain.cycle().is_empty() {
-        candidate.finding.chain = chain.steps();
-    }
-    let roots = chain.roots();
-    vec![if roots.is_empty() { candidate.roots(&[chain.last()]) } else { candidate.roots(&roots) }]
+        asleep.iter().take(MAX_DESCRIBED).map(|&it| whereabouts(it, it.all(), inference));
+    let candidate = Candidate::new(&INFO, Severity::Error, &crash.message).evidence(described);
+    let first =
+        asleep.iter().find(|it| it.has_role(Role::Test)).or(asleep.iter().find(|it| it.is_main()));
+    let Some(&first) = first.or(asleep.first()) else { return vec![candidate] };
+    let cause = likeliest_cause(snapshot, inference, first);
+    vec![blame(candidate, ChainRef { context, chain: &cause }, &asleep)]
 }
 
 fn left_in_bubble(context: Context<'_>, message: &str, asleep: &[GroupRef<'_>]) -> Candidate {

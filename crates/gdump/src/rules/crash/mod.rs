@@ -1,10 +1,11 @@
-//! The process, or a test, has ended.
+//! The process has died, or the race detector has spoken.
 
-mod all_asleep;
-pub(crate) mod data_race;
-mod panic;
-mod test_timeout;
+pub(super) mod all_asleep;
+pub(super) mod data_race;
+pub(super) mod panic;
+pub(super) mod test_timeout;
 
-use super::BuiltIn;
+use super::RuleInfo;
 
-pub(super) const RULES: &[BuiltIn] = &[all_asleep::RULE, panic::RULE, test_timeout::RULE];
+pub(super) const RULES: [&RuleInfo; 4] =
+    [&all_asleep::INFO, &panic::INFO, &test_timeout::INFO, &data_race::INFO];

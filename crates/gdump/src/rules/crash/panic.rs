@@ -6,29 +6,39 @@ use crate::display::{counted, short_frame};
 use crate::finding::{FindingKind, Severity};
 use crate::group::Origin;
 use crate::rules::phrases::who;
-use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
+use crate::rules::{Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check).refining(&["recursive-read-lock"]);
-
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "crash",
     kind: FindingKind::Crash,
     summary: "A panic, a fatal error or a fatal signal.",
-    details: "The finding leads with the message, and blames the innermost line of the program's \
-        own code in the goroutine that failed. After a second panic that is the line of the first. \
-        A crash is an error. A panic that was recovered and logged with its stack is a warning, \
-        and many with one stack are one finding. SIGQUIT is how people ask for a dump, and is no \
-        finding.",
+    details: "It blames the program's innermost line in the goroutine that failed, unless memory is \
+        corrupt. A crash is an error, a panic that was recovered and logged is a warning, and a \
+        signal that was sent to the process is a note. SIGQUIT asks for a dump, and is no finding.",
     example: "\
 var counts map[string]int
 counts[key]++ // panic: assignment to entry in nil map",
     fix: "Fix the cause at the line shown.",
-    wrong_when: "The bad value was made elsewhere, or memory ran out in a goroutine that only \
-        happened to ask last.",
+    wrong_when: "The bad value was made elsewhere, or another goroutine used the memory up.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+/// What the runtime says when it finds that its own memory has been overwritten.
+const CORRUPTION: [&str; 11] = [
+    "found bad pointer in Go heap",
+    "found pointer to free object",
+    "invalid pointer found on stack",
+    "sweep increased allocation count",
+    "s.allocCount",
+    "s.freeindex",
+    "marking free object",
+    "bad map state",
+    "bad g->status",
+    "unknown caller pc",
+    "corrupt",
+];
+
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let snapshot = context.snapshot;
     let Some(first) = snapshot.dump.goroutines().next() else { return Vec::new() };
     let group = snapshot.group(snapshot.index_of(first));
@@ -36,6 +46,18 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
     let has_recovered = snapshot.dump.producer() != Producer::Delve
         && first.trace().frames().iter().any(Frame::is_panic);
     let mut candidate = match snapshot.dump.crash() {
+        Some(crash) if crash.was_sent() => {
+            let signal = crash.message.split(':').next().unwrap_or_default();
+            let note = Candidate::new(
+                &INFO,
+                Severity::Note,
+                format!("the process was ended by a {signal} that was sent to it"),
+            );
+            return vec![
+                note.advice("It did not fail by itself, so find out who sent the signal, and why.")
+                    .about(""),
+            ];
+        }
         Some(crash)
             if matches!(crash.kind, CrashKind::Panic | CrashKind::Fatal | CrashKind::Signal) =>
         {
@@ -62,6 +84,13 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
         }
         _ => return Vec::new(),
     };
+    if snapshot.dump.crash().is_some_and(|it| {
+        it.kind == CrashKind::Fatal && CORRUPTION.iter().any(|text| it.message.contains(text))
+    }) {
+        let candidate =
+            candidate.against("the runtime found the damage later, so no stack shows what did it");
+        return vec![candidate.advice("Memory is corrupt. Look for a data race with -race, and for misuse of unsafe or cgo with -gcflags=all=-d=checkptr.").about("")];
+    }
     // The failing goroutine is printed first. If that one is parked, a thread of the runtime failed.
     let may_run =
         matches!(group.class, WaitClass::Running | WaitClass::Syscall | WaitClass::Runtime);

@@ -7,113 +7,164 @@ use gdump_parse::{CrashKind, WaitClass};
 use crate::catalog::Role;
 use crate::display::short_function;
 use crate::finding::{FindingKind, Severity};
-use crate::infer::{Chain, Concern, Inference, Wait};
-use crate::rules::phrases::{MAX_DESCRIBED, describe, whereabouts};
-use crate::rules::{BuiltIn, Candidate, ChainRef, Context, RuleInfo};
+use crate::infer::{Chain, Wait, likeliest_cause, running_tests, seconds};
+use crate::rules::phrases::{MAX_DESCRIBED, whereabouts};
+use crate::rules::{Candidate, ChainRef, Context, RuleInfo};
 use crate::snapshot::GroupRef;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check).refining(&["all-asleep"]);
+/// Tests commonly wait on timers of a few seconds. One that has run for less may only be slow.
+const MIN_HUNG_SECONDS: u64 = 5;
+/// A test that has been parked for this long has hung, even if others took most of the time.
+const SURELY_HUNG_SECONDS: u64 = 60;
 
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "test-timeout",
     kind: FindingKind::Crash,
     summary: "A test that ran until `go test` gave up on it.",
-    details: "A timeout proves that the test did not move, so the finding leads with what the test \
-        waits for: a deadlock, a blocked sender, a handler. It names the test that has run \
-        longest, or `TestMain`. Parent tests and tests paused in `t.Parallel` are not blamed. It \
-        is always an error.",
+    details: "Go prints how long each test has run. One that is parked and has had most of the time \
+        has hung, and the finding leads to the likeliest cause. Otherwise the tests ran out of time.",
     example: "\
 func TestDrain(t *testing.T) {
     done := make(chan bool)
     <-done
 }",
-    fix: "Find out why that wait does not end, or raise -timeout if the test is only slow.",
-    wrong_when: "Earlier tests used up the time, and the one named had only just begun.",
+    fix: "Find out why that wait does not end.",
+    wrong_when: "The test waits on a long timer, or the cause is a goroutine that looks idle.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let Context { snapshot, inference, .. } = context;
     let Some(crash) = snapshot.dump.crash().filter(|crash| crash.kind == CrashKind::TestTimeout)
     else {
         return Vec::new();
     };
     let message = crash.message.trim_start_matches("panic: ").trim_start_matches("*** ");
-    let running = running_tests(&crash.details);
+    let running = running_tests(crash);
     let mut tests: Vec<GroupRef<'_>> = snapshot.groups().filter(|it| it.has_timed_out()).collect();
-    let Some(&oldest) = tests.iter().min_by_key(|test| Reverse(test.longest_wait())) else {
+    tests.sort_by_cached_key(|&test| {
+        let is_longest =
+            running.first().zip(test_function(test)).is_some_and(|((name, _), function)| {
+                function.split('.').any(|part| name.split('/').any(|it| it == part))
+            });
+        let is_parked = !inference.activity(test).wait.is_at_work();
+        (Reverse((is_longest, is_parked, test.longest_wait())), test.goroutine_ids.first().copied())
+    });
+    let Some(&test) = tests.first() else {
         return vec![Candidate::new(&INFO, Severity::Error, message)];
     };
-    let longest = longest_running(&running);
-    tests.sort_by_cached_key(|&test| {
-        let is_longest = longest.zip(test_function(test)).is_some_and(|(name, function)| {
-            function.split('.').any(|part| Some(part) == name.split('/').next())
-        });
-        let is_parked = !inference.activity(test).wait.is_at_work();
-        (Reverse((is_parked, is_longest, test.longest_wait())), test.goroutine_ids.first().copied())
-    });
+    let name = running.first().map(|(name, _)| (*name).to_owned()).or_else(|| test_function(test));
+    let name = name.unwrap_or_else(|| test.name.clone());
+    let ran_for = running.first().map(|&(_, seconds)| seconds);
+    let timeout = message.rsplit(' ').next().and_then(seconds);
 
-    let name = longest.map(str::to_owned).or_else(|| test_function(tests[0]));
-    let symptom = format!("{} did not finish", name.unwrap_or_else(|| tests[0].name.clone()));
-    let path = path_to_cause(tests[0], inference);
-    let chain = ChainRef { concern: Some(Concern::ALARM), ..ChainRef::new(context, &path) };
-    let cause = match chain.cycle() {
-        [] => describe(chain.last(), chain.last().all(), inference),
-        _ => chain.describe_cycle(),
-    };
-    let names: Vec<&str> = running.iter().map(|(name, _)| *name).collect();
-    let mut candidate = Candidate::new(&INFO, Severity::Error, format!("{cause}, so {symptom}"))
-        .evidence([message])
-        .evidence((names.len() > 1).then(|| format!("running: {}", names.join(", "))))
-        .about(oldest.subject());
-    if path.path.len() > 1 || !path.cycle().is_empty() {
-        candidate.finding.chain = chain.steps();
-    }
-
-    let mut involved = tests.clone();
-    for &test in tests.iter().take(MAX_DESCRIBED) {
-        let children = inference.graph.children(test.index).map(|kin| snapshot.group(kin.group));
-        let children = children.filter(|child| !child.idle && !child.has_role(Role::Test));
-        let labelled = children.take(MAX_DESCRIBED).map(|child| ("the test started", child));
-        for (label, group) in [("a running test is", test)].into_iter().chain(labelled) {
-            if !path.members.contains(&group.index) {
-                let place = whereabouts(group, group.all(), inference);
-                candidate.finding.evidence.push(format!("{label} {place}"));
-            }
-            involved.push(group);
+    let cause = likeliest_cause(snapshot, inference, test);
+    let has_hung = has_hung(ChainRef { context, chain: &cause }, test, ran_for, timeout);
+    let own = Chain::from_group(&inference.graph, test.index);
+    let chain = ChainRef { context, chain: if has_hung { &cause } else { &own } };
+    let is_linked = chain.path[0] == test.index;
+    let title = match ran_for {
+        _ if has_hung && is_linked => format!("{}, so {name} did not finish", chain.cause()),
+        _ if has_hung => {
+            format!("{name} did not finish, and the likeliest cause is this: {}", chain.cause())
         }
-        let members = inference.chain_of(test.index).into_iter().flat_map(|chain| &chain.members);
-        involved.extend(members.map(|&group| snapshot.group(group)));
+        Some(0) => format!("the tests ran out of time just after {name} began"),
+        Some(seconds) => {
+            format!("the tests ran out of time {seconds}s into {name}: {}", chain.cause())
+        }
+        None => format!("the tests ran out of time in {name}: {}", chain.cause()),
+    };
+    let others = tests.iter().filter(|it| !chain.members.contains(&it.index)).take(MAX_DESCRIBED);
+    let mut candidate = Candidate::new(&INFO, Severity::Error, title)
+        .evidence([message])
+        .evidence((running.len() > 1).then(|| format!("{} tests were running", running.len())))
+        .evidence(
+            others.map(|&it| format!("a running test is {}", whereabouts(it, it.all(), inference))),
+        )
+        .about(test.subject());
+    if !has_hung {
+        candidate.finding.kind = FindingKind::Pressure;
+        candidate = candidate.advice(match ran_for.zip(timeout) {
+ Some((seconds, timeout)) if 2.0 * seconds as f64 >= timeout => "See whether it is polling for something that never comes. If it is only slow, raise -timeout.",
+            _ => "Raise -timeout, or find the slow tests with go test -v.",
+        });
+    } else if let Some(culprit) = snapshot.groups().find(|it| it.holds_up_its_bubble()) {
+        let place = whereabouts(culprit, culprit.all(), inference);
+        candidate = candidate
+            .evidence([format!("the synctest bubble's clock cannot move, because this wait is not durable: {place}")])
+            .advice("In a bubble, do not wait for a lock or for I/O that only the passing of time can end.");
     }
-    involved.extend(chain.groups());
-    involved.sort_by_key(|group| group.index);
-    involved.dedup();
-
-    let mut roots = chain.roots();
-    if roots.is_empty() {
-        roots.push(chain.last());
-    }
-    candidate.finding.look_at = roots.iter().chain(&tests).find_map(|it| it.own_frame()).cloned();
-    vec![candidate.groups(&involved).roots(&roots)]
+    vec![blame(candidate, chain, &tests)]
 }
 
-/// The chain from a test. If it waits for nobody in sight, one from a goroutine that it has
-/// started and that is blocked in a wait which has to end.
-fn path_to_cause(test: GroupRef<'_>, inference: &Inference) -> Chain {
-    if test.class == WaitClass::Runtime
-        && let Some(cause) = test.snapshot.groups().find(|it| it.holds_up_its_bubble())
-    {
-        return Chain::from_group(&inference.graph, cause.index);
+/// Whether a test has hung, rather than been cut short in a suite that is slow.
+fn has_hung(
+    cause: ChainRef<'_>,
+    test: GroupRef<'_>,
+    ran_for: Option<u64>,
+    timeout: Option<f64>,
+) -> bool {
+    let (snapshot, inference) = (cause.context.snapshot, cause.context.inference);
+    let is_at_work = |group: GroupRef<'_>| {
+        let wait = inference.activity(group).wait;
+        wait.is_at_work() && !group.housekeeping && !group.is_in_a_bubble()
+    };
+    let is_in_the_kernel = test.class == WaitClass::Syscall && test.longest_wait() == 0;
+    let is_at_a_lock = cause.last().class == WaitClass::Lock;
+    let is_moving =
+        is_at_work(cause.last()) || is_in_the_kernel || (is_at_work(test) && !is_at_a_lock);
+    let Some(ran_for) = ran_for else { return !is_moving };
+    // The printed time is rounded to a second.
+    let has_most_of_the_time = timeout.is_none_or(|timeout| 2.0 * (ran_for as f64) >= timeout);
+    // A timer may be about to end a select, or a receive in the test itself.
+    let may_be_on_a_timer = |group: GroupRef<'_>| {
+        let is_receive = group.class == WaitClass::Receive && group.waits_in_a_test_file();
+        inference.activity(group).wait == Wait::Open
+            && !group.is_in_a_bubble()
+            && (group.class == WaitClass::Select || is_receive)
+    };
+    let cannot_go_on = !cause.cycle().is_empty()
+        || (!may_be_on_a_timer(test)
+            && !may_be_on_a_timer(cause.last())
+            && !snapshot.groups().any(is_at_work));
+    match ran_for {
+        _ if test.longest_wait() > 0 => true,
+        _ if is_moving => false,
+        SURELY_HUNG_SECONDS.. => true,
+        MIN_HUNG_SECONDS.. => has_most_of_the_time || cannot_go_on,
+        1.. => has_most_of_the_time && cannot_go_on,
+        0 => !cause.cycle().is_empty(),
     }
-    let own = Chain::from_group(&inference.graph, test.index);
-    if own.path.len() > 1 || inference.activity(test).wait != Wait::Open {
-        return own;
+}
+
+/// Makes a crash's candidate about a chain, some waiting goroutines, and all that wait with those.
+pub(super) fn blame(
+    mut candidate: Candidate,
+    chain: ChainRef<'_>,
+    waiting: &[GroupRef<'_>],
+) -> Candidate {
+    let Context { snapshot, inference, .. } = chain.context;
+    let mut involved: Vec<usize> =
+        waiting.iter().map(|group| group.index).chain(chain.members.iter().copied()).collect();
+    for group in waiting.iter().take(MAX_DESCRIBED).map(|it| it.index).chain([chain.end()]) {
+        let children = inference.graph.children(group).map(|kin| snapshot.group(kin.group));
+        involved
+            .extend(children.filter(|it| !it.idle && !it.has_role(Role::Test)).map(|it| it.index));
+        involved.extend(inference.chain_of(group).into_iter().flat_map(|chain| &chain.members));
     }
-    let mut children = inference.graph.children(test.index).map(|kin| kin.group);
-    let blocked = children.find(|&child| {
-        let activity = inference.activity(test.snapshot.group(child));
-        activity.is_held_up() && activity.wait.is_meant_to_end()
-    });
-    blocked.map_or(own, |child| Chain::from_group(&inference.graph, child))
+    involved.sort_unstable();
+    involved.dedup();
+    let involved: Vec<GroupRef<'_>> = involved.into_iter().map(|it| snapshot.group(it)).collect();
+    chain.show(&mut candidate);
+    candidate.may_follow.clear();
+    let finding = &mut candidate.finding;
+    finding.look_at =
+        finding.look_at.take().or_else(|| waiting.iter().find_map(|it| it.own_frame()).cloned());
+    // A goroutine that only its kind of wait points to is a candidate, and no root.
+    let is_candidate = !chain.has_links() && !waiting.contains(&chain.last());
+    finding.candidate_groups.splice(..0, is_candidate.then(|| chain.last().id.clone()));
+    let mut roots = if chain.has_links() { chain.roots() } else { vec![chain.last()] };
+    roots.retain(|_| !is_candidate);
+    candidate.groups(&involved).roots(&roots)
 }
 
 /// The function that the test runner called.
@@ -124,26 +175,4 @@ fn test_function(test: GroupRef<'_>) -> Option<String> {
         None => test.functions().position(|function| function.name.verb() == "TestMain")?,
     };
     Some(short_function(test.frames[frame].function()))
-}
-
-/// The names and the seconds in lines such as `TestStuck/sub_case (1m2s)`.
-fn running_tests(details: &[String]) -> Vec<(&str, u64)> {
-    let words: Vec<&str> = details.iter().flat_map(|line| line.split_whitespace()).collect();
-    words.windows(2).filter_map(|pair| Some((pair[0], seconds(pair[1])?))).collect()
-}
-
-fn seconds(word: &str) -> Option<u64> {
-    let time = word.strip_prefix('(')?.strip_suffix("s)")?;
-    let mut parts = time.split(['h', 'm']).map(|part| part.parse::<u64>().ok());
-    parts.try_fold(0_u64, |sum, part| sum.checked_mul(60)?.checked_add(part?))
-}
-
-/// The test that has run longest. One that only waits for its subtests does not count.
-fn longest_running<'a>(running: &[(&'a str, u64)]) -> Option<&'a str> {
-    let is_parent = |name: &str| {
-        let mut rests = running.iter().filter_map(|(other, _)| other.strip_prefix(name));
-        rests.any(|rest| rest.starts_with('/'))
-    };
-    let leaves = running.iter().filter(|(name, _)| !is_parent(name));
-    leaves.min_by_key(|(_, seconds)| Reverse(seconds)).map(|(name, _)| *name)
 }

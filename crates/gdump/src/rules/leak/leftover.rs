@@ -9,29 +9,25 @@ use crate::catalog::ThingId;
 use crate::display::{agree, counted, number, short_frame};
 use crate::finding::{FindingKind, Severity};
 use crate::group::Origin;
-use crate::rules::phrases::{MAX_DESCRIBED, place, waiting, whereabouts};
-use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
+use crate::rules::phrases::{MAX_DESCRIBED, whereabouts};
+use crate::rules::{Candidate, Context, RuleInfo};
 use crate::snapshot::{GroupRef, Members};
-
-/// It is not among the rules that every dump gets: only a gate knows that the work is over.
-pub(crate) const RULE: BuiltIn = BuiltIn::new(&INFO, |_| Vec::new());
 
 pub(crate) const INFO: RuleInfo = RuleInfo {
     name: "leftover",
     kind: FindingKind::Leak,
     summary: "Goroutines that are still there when a test suite has ended.",
-    details: "Only `gdump leaks` uses this rule. Every goroutine counts except the runtime's, the \
-        test harness's, the one that takes the dump, and those of the dump given with `--since`. \
-        Those of one library object, those that one function has started, and their children are \
-        one finding. It is always a warning.",
+    details: "`gdump leaks` warns of every goroutine but the runtime's, the harness's and those of \
+        `--since`. Those of one object or one starting function are one finding.",
     example: "\
 func TestBeat(t *testing.T) {
     go heartbeat() // nothing stops it
 }",
     fix: "End each before its test does: cancel its context or call Close, in t.Cleanup.",
-    wrong_when: "The goroutine was about to end, or a library keeps it for the life of the process. \
-        Wait a moment before the dump, or ignore it in gdump.toml.",
+    wrong_when: "The goroutine was about to end, or a library keeps it for good.",
 };
+
+pub(super) const VERBS: [&str; 2] = ["is left over", "are left over"];
 
 /// What makes goroutines parts of one object.
 #[derive(PartialEq, Eq, Hash)]
@@ -41,6 +37,14 @@ enum Object<'a> {
 }
 
 pub(crate) fn candidates(context: Context<'_>, leftovers: &[Members]) -> Vec<Candidate> {
+    by_object(context, leftovers).map(|parts| judge(context, parts, &INFO, VERBS)).collect()
+}
+
+/// Sorts goroutines by the object that they belong to, so that one cause is told once.
+pub(super) fn by_object(
+    context: Context<'_>,
+    leftovers: &[Members],
+) -> impl Iterator<Item = Vec<Members>> + use<> {
     let group_of = |part: &Members| context.snapshot.group(part.group);
     let position: HashMap<usize, usize> =
         leftovers.iter().enumerate().map(|(at, part)| (part.group, at)).collect();
@@ -48,6 +52,11 @@ pub(crate) fn candidates(context: Context<'_>, leftovers: &[Members]) -> Vec<Can
     let mut first_of: HashMap<Object<'_>, usize> = HashMap::default();
     for (at, part) in leftovers.iter().enumerate() {
         let parent = context.inference.graph.main_parent(part.group).filter(|kin| !kin.is_inferred);
+        if let Some(&blocker) =
+            context.inference.graph.blocker(part.group).and_then(|it| position.get(&it))
+        {
+            same.union(blocker, at);
+        }
         match parent.and_then(|kin| position.get(&kin.group)) {
             Some(&parent) => same.union(parent, at),
             None => same.union(*first_of.entry(object_of(group_of(part))).or_insert(at), at),
@@ -57,7 +66,7 @@ pub(crate) fn candidates(context: Context<'_>, leftovers: &[Members]) -> Vec<Can
     for (at, &part) in leftovers.iter().enumerate() {
         objects.entry(same.find_mut(at)).or_default().push(part);
     }
-    objects.into_values().map(|parts| judge(context, parts)).collect()
+    objects.into_values()
 }
 
 fn object_of(group: GroupRef<'_>) -> Object<'_> {
@@ -70,7 +79,11 @@ fn object_of(group: GroupRef<'_>) -> Object<'_> {
         .filter(|it| it.is_own() && !["main", "init", "TestMain"].contains(&it.name.verb()));
     let function =
         starter.or(group.own_functions().next_back()).or(group.function(group.facts.entry));
-    Object::StartedIn(function.map_or("", |function| function.name.enclosing()))
+    // The goroutines of one type are parts of one object, whichever of its functions starts them.
+    match group.main_function().filter(|it| it.name.is_method() && !it.name.is_closure()) {
+        Some(method) => Object::StartedIn(method.name.owner()),
+        None => Object::StartedIn(function.map_or("", |function| function.name.enclosing())),
+    }
 }
 
 /// The outermost of the things in the dump that a group belongs to.
@@ -80,7 +93,12 @@ fn outermost_thing(group: GroupRef<'_>) -> Option<ThingId> {
     wholes.filter(|&thing| snapshot.census.of(thing).goroutines > 0).last()
 }
 
-fn judge(context: Context<'_>, mut parts: Vec<Members>) -> Candidate {
+pub(super) fn judge(
+    context: Context<'_>,
+    mut parts: Vec<Members>,
+    rule: &RuleInfo,
+    [one, many]: [&str; 2],
+) -> Candidate {
     let snapshot = context.snapshot;
     // The oldest is the one that the others were started for.
     parts.sort_by_key(|part| {
@@ -102,55 +120,40 @@ fn judge(context: Context<'_>, mut parts: Vec<Members>) -> Candidate {
         facts.counts_thing && facts.thing == thing
     };
     let objects: u64 = parts.iter().filter(is_counted).map(|part| part.count).sum();
-    let thing = thing.filter(|_| objects > 0).map(|id| snapshot.catalog().thing(id));
+    let thing = thing.map(|id| snapshot.catalog().thing(id));
 
-    let title = match thing {
-        Some(thing) if count > objects => format!(
-            "{} {} left over, with {} goroutines",
-            counted(objects, &thing.name),
-            agree(objects, "is", "are"),
-            number(count)
-        ),
-        Some(thing) => {
-            format!("{} {} left over", counted(objects, &thing.name), agree(objects, "is", "are"))
-        }
+    let (subject, counted_ones) = match thing.filter(|_| objects > 0) {
+        Some(thing) => (counted(objects, &thing.name), objects),
         None => {
-            let others = if count > parts[0].count {
-                format!(", with {} more", number(count - parts[0].count))
-            } else {
-                String::new()
-            };
-            format!(
-                "{} in {} {} left over{others}",
-                counted(parts[0].count, "goroutine"),
-                first.name,
-                agree(parts[0].count, "is", "are")
-            )
+            (format!("{} in {}", counted(parts[0].count, "goroutine"), first.name), parts[0].count)
         }
     };
-    let describe = |(&group, &part): (&GroupRef<'_>, &Members)| match groups.len() {
-        1 => format!("{} in {}", waiting(group, part, context.inference), place(group)),
-        _ => whereabouts(group, part, context.inference),
-    };
+    let mut title = format!("{subject} {}", agree(counted_ones, one, many));
+    if count > counted_ones {
+        title += &format!(", with {} goroutines in all", number(count));
+    }
+    let site = first.created_by.as_ref().map(short_frame);
     let described = groups.iter().zip(&parts).take(MAX_DESCRIBED);
-    let mut candidate = Candidate::new(&INFO, Severity::Warning, title)
-        .evidence(
-            first
-                .created_by
-                .as_ref()
-                .map(|site| format!("the go statement is in {}", short_frame(site))),
-        )
-        .evidence(described.map(describe))
+    let mut candidate = Candidate::new(rule, Severity::Warning, title)
+        .evidence(site.map(|site| format!("the go statement is in {site}")))
+        .evidence(described.map(|(&group, &part)| whereabouts(group, part, context.inference)))
         .groups(&groups);
     candidate.finding.count = count;
-    candidate.finding.look_at =
-        first.own_creation_site().or(first.own_frame()).or(first.created_by.as_ref()).cloned();
+    // The user can change no line of a library or of Go, but the goroutine's parent may have one.
+    let parent =
+        context.inference.graph.main_parent(first.index).map(|kin| snapshot.group(kin.group));
+    let elsewhere = groups
+        .iter()
+        .copied()
+        .chain(parent.filter(|it| !it.is_test_main()))
+        .find_map(GroupRef::own_frame);
+    let in_library = first
+        .created_by
+        .as_ref()
+        .filter(|_| first.creator().is_some_and(|it| it.origin == Origin::Library));
+    candidate.finding.look_at = first.own_creation_site().or(elsewhere).or(in_library).cloned();
     let maker = first.creator().filter(|creator| creator.origin == Origin::Application);
     candidate.maker = maker.map(|creator| creator.name.as_str().to_owned());
-    match thing {
-        Some(thing) => {
-            candidate.about(&thing.name).advice(thing.fix.as_deref().unwrap_or(INFO.fix))
-        }
-        None => candidate,
-    }
+    candidate.subject = thing.filter(|_| objects > 0).map(|it| it.name.clone());
+    candidate.advice(thing.and_then(|it| it.fix.as_deref()).unwrap_or(rule.fix))
 }

@@ -5,7 +5,11 @@ use crate::finding::{Finding, FindingKind, Severity};
 use crate::group::Group;
 use crate::rules::RuleInfo;
 use crate::rules::phrases::MAX_DESCRIBED;
-use crate::tuning::{OUTLIER_FACTOR, OUTLIER_MARGIN};
+
+/// Load is seldom balanced so badly that one replica has this many times the median.
+const OUTLIER_FACTOR: u64 = 3;
+/// Small counts differ by large factors for no reason, so an outlier also needs this many more.
+const OUTLIER_MARGIN: u64 = 20;
 
 pub(crate) const INFO: RuleInfo = RuleInfo {
     name: "outlier",

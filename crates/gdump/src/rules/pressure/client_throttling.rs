@@ -1,23 +1,18 @@
 //! Requests wait in a client-side rate limiter.
 
-use gdump_parse::WaitClass;
-
 use crate::catalog::Role;
 use crate::display::{agree, counted, duration};
 use crate::finding::{FindingKind, Severity};
 use crate::infer::{Cohort, Wait};
 use crate::rules::phrases::{place, who};
-use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
+use crate::rules::{Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check).refining(&["reported-leak"]);
-
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "client-throttling",
     kind: FindingKind::Pressure,
     summary: "Requests wait in a client-side rate limiter.",
-    details: "The rule counts the goroutines in client-go's or x/time's limiter, and those that \
-        wait for them. The work is slow, not stuck. A few are a note; 100 or more are a warning.",
+    details: "The work is slow, not stuck. A few are a note, and 100 or more a warning.",
     example: "\
 config.QPS, config.Burst = 1, 5
 for _, pod := range pods {
@@ -27,7 +22,7 @@ for _, pod := range pods {
     wrong_when: "The limiter is there to pace a batch job, and the queue is intended.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let Context { snapshot, inference, .. } = context;
     let is_throttled =
         |&group: &GroupRef<'_>| !group.idle && inference.activity(group).wait == Wait::Throttle;
@@ -63,30 +58,6 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
         minutes => candidate.evidence([format!("the queue is about {} long", duration(minutes))]),
     };
 
-    let held_up = held_up_by(context, &queue);
     let advice = imposed.and_then(|entry| entry.fix.as_deref());
-    vec![
-        candidate
-            .evidence(held_up.first().map(|&workers| {
-                format!("they hold up {} in {}", who(workers.all()), place(workers))
-            }))
-            .advice(advice.unwrap_or(INFO.fix))
-            .groups(&queue.groups)
-            .groups(&held_up)
-            .about(""),
-    ]
-}
-
-/// The jobs that have started the throttled goroutines, and wait for them.
-fn held_up_by<'a>(context: Context<'a>, queue: &Cohort<'a>) -> Vec<GroupRef<'a>> {
-    let inference = context.inference;
-    let parents = queue.groups.iter().flat_map(|group| inference.graph.parents(group.index));
-    let mut parents: Vec<GroupRef<'a>> =
-        parents.map(|kin| context.snapshot.group(kin.group)).collect();
-    parents.retain(|&parent| {
-        parent.class == WaitClass::WaitGroup && inference.activity(parent).job.is_some()
-    });
-    parents.sort_by_key(|parent| parent.index);
-    parents.dedup();
-    parents
+    vec![candidate.advice(advice.unwrap_or(INFO.fix)).groups(&queue.groups).about("")]
 }

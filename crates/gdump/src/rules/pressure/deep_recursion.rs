@@ -3,12 +3,12 @@
 use crate::display::number;
 use crate::finding::{FindingKind, Severity};
 use crate::rules::phrases::who;
-use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
-use crate::tuning::TENTH;
+use crate::rules::{Candidate, Context, RuleInfo};
+use crate::tuning::Share;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check);
+const WORTH_A_NOTE: Share = Share(0.1);
 
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "deep-recursion",
     kind: FindingKind::Pressure,
     summary: "A stack is thousands of frames deep.",
@@ -22,13 +22,13 @@ func (n *Node) depth() int {
     wrong_when: "The data really is that deep.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let threshold = context.snapshot.thresholds().recursion_frames;
     let mut candidates = Vec::new();
     for group in context.snapshot.groups() {
         let elided = group.elided.and_then(|gap| gap.count).unwrap_or(0);
         let depth = elided.saturating_add(group.frames.len() as u64);
-        if TENTH.is_reached(depth, threshold) {
+        if WORTH_A_NOTE.is_reached(depth, threshold) {
             let severity = if depth >= threshold { Severity::Warning } else { Severity::Note };
             let title = format!(
                 "{} in {}: a stack {} frames deep",

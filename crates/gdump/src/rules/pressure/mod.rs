@@ -1,10 +1,10 @@
 //! Work is slow, not stuck.
 
-mod client_throttling;
-mod deep_recursion;
-mod run_queue;
+pub(super) mod client_throttling;
+pub(super) mod deep_recursion;
+pub(super) mod run_queue;
 
-use super::BuiltIn;
+use super::RuleInfo;
 
-pub(super) const RULES: &[BuiltIn] =
-    &[client_throttling::RULE, deep_recursion::RULE, run_queue::RULE];
+pub(super) const RULES: [&RuleInfo; 3] =
+    [&client_throttling::INFO, &deep_recursion::INFO, &run_queue::INFO];

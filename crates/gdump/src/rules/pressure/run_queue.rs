@@ -4,17 +4,18 @@ use crate::display::counted;
 use crate::finding::{FindingKind, Severity};
 use crate::infer::Cohort;
 use crate::rules::phrases::{place, who};
-use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
-use crate::tuning::QUARTER;
+use crate::rules::{Candidate, Context, RuleInfo};
+use crate::tuning::{FLOOD, Share};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check);
+const WORTH_A_NOTE: Share = Share(0.25);
 
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "run-queue",
     kind: FindingKind::Pressure,
     summary: "Many goroutines are ready to run and wait for a CPU.",
-    details: "A quarter of the threshold is a note. The threshold, 256, is what one scheduler \
-        queue holds, and from there on it is a warning.",
+    details: "One dump shows one instant, so from a quarter of the threshold on it is a note. It is a \
+        warning if two dumps in a row reach the threshold, 256, which is what one scheduler queue \
+        holds, or if one has 50,000.",
     example: "\
 for _, item := range items {
     go hash(item) // thousands at once
@@ -24,24 +25,22 @@ for _, item := range items {
     wrong_when: "The dump caught a burst, such as a broadcast that had just woken everyone.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let threshold = context.snapshot.thresholds().runnable_count;
-    let ready = context
-        .snapshot
-        .groups()
-        .filter(|group| matches!(group.state.as_deref(), Some("runnable" | "preempted")));
-    let Some(queue) =
-        Cohort::new(ready.collect()).filter(|queue| QUARTER.is_reached(queue.count, threshold))
+    let Some(queue) = Cohort::new(context.snapshot.runnable())
+        .filter(|queue| WORTH_A_NOTE.is_reached(queue.count, threshold))
     else {
         return Vec::new();
     };
-    let severity = if queue.count >= threshold { Severity::Warning } else { Severity::Note };
+    let has_lasted = context.history.is_some_and(|history| history.runnable_before >= threshold);
+    let is_alarm = queue.count >= FLOOD || (has_lasted && queue.count >= threshold);
+    let severity = if is_alarm { Severity::Warning } else { Severity::Note };
     let title = format!("{} are waiting for a CPU", counted(queue.count, "runnable goroutine"));
-    vec![
-        Candidate::new(&INFO, severity, title)
-            .evidence([format!("{} in {}", who(queue.main().all()), place(queue.main()))])
-            .against("one dump shows one instant, which may have been a burst")
-            .groups(&queue.groups)
-            .about(""),
-    ]
+    let mut candidate = Candidate::new(&INFO, severity, title)
+        .evidence([format!("{} in {}", who(queue.main().all()), place(queue.main()))])
+        .groups(&queue.groups);
+    if !is_alarm {
+        candidate = candidate.against("one dump shows one instant, which may have been a burst");
+    }
+    vec![candidate.about("")]
 }

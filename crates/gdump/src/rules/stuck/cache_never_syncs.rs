@@ -1,24 +1,21 @@
 //! Goroutines wait for an informer cache that does not sync.
 
 use crate::catalog::Role;
-use crate::display::{agree, counted, duration};
+use crate::display::{agree, counted};
 use crate::evidence::Progress;
 use crate::finding::FindingKind;
-use crate::infer::{Cohort, Wait, controller_name};
-use crate::rules::phrases::{SEE_IF_IT_MOVES, place};
-use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
+use crate::infer::{Cohort, Job, Wait, controller_name};
+use crate::rules::phrases::{how_to_settle, place};
+use crate::rules::{Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
 use crate::tuning::GROWN_MINUTES;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(&INFO, check).refining(&["blocked-handler"]);
-
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "cache-never-syncs",
     kind: FindingKind::Stuck,
     summary: "Goroutines wait for an informer cache that does not sync.",
-    details: "This wait wakes regularly to poll, so it shows no minutes. It is a warning if the \
-        process has run for 5 minutes and either the waiter dates from start-up, or its helper has \
-        waited 3 minutes, or an informer of that age is not watching. Otherwise it is a note.",
+    details: "This wait polls, so it shows no minutes. It is a warning after 5 minutes if the \
+        waiter dates from start-up, or an old informer is not watching. Otherwise it is a note.",
     example: "\
 // No permission to list Secrets, so their informer never syncs.
 err := r.Get(ctx, key, &corev1.Secret{})",
@@ -27,7 +24,7 @@ err := r.Get(ctx, key, &corev1.Secret{})",
     wrong_when: "The informer was only just started, or is listing a very large resource.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let Context { snapshot, inference, .. } = context;
     let is_waiting =
         |&group: &GroupRef<'_>| !group.idle && inference.activity(group).wait == Wait::CacheSync;
@@ -62,15 +59,11 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
         candidate = candidate
             .evidence([format!("{subject} {verb} listing or backing off instead of watching")]);
     }
-    if has_had_time {
-        candidate =
-            candidate.evidence([format!("the process has run for {} or more", duration(age))]);
-    }
     if let Some(fix) = waiters.main().entry_for(Role::CacheSync).and_then(|it| it.fix.as_deref()) {
         candidate = candidate.advice(fix);
     }
     if !is_lasting {
-        candidate.finding.advice.insert_str(0, &format!("{SEE_IF_IT_MOVES} "));
+        candidate.finding.advice.insert_str(0, &(how_to_settle(context, "moves") + " "));
     }
     candidate.finding.look_at = waiters.main().own_frame().cloned();
     vec![candidate]
@@ -86,22 +79,12 @@ fn failing_reflectors(context: Context<'_>) -> Vec<GroupRef<'_>> {
     context.snapshot.groups().filter(is_failing).collect()
 }
 
-/// Whether the waiters date from start-up, or a helper of theirs or a failing informer is old.
+/// Whether the waiters date from start-up, or a failing informer is old.
 fn began_long_ago(context: Context<'_>, waiters: &Cohort<'_>, failing: &[GroupRef<'_>]) -> bool {
     let Context { snapshot, inference, .. } = context;
-    let is_old_helper = |child: GroupRef<'_>| {
-        child.creator().is_some_and(|creator| creator.is_plumbing)
-            && inference.stalled(child).is_some()
-    };
     let is_old = |&waiter: &GroupRef<'_>| {
-        let is_still_starting =
-            waiter.is_from_startup() && inference.activity(waiter).is_in_the_background();
-        is_still_starting
-            || inference.stalled(waiter).is_some()
-            || inference
-                .graph
-                .children(waiter.index)
-                .any(|kin| is_old_helper(snapshot.group(kin.group)))
+        waiter.is_from_startup()
+            && matches!(inference.activity(waiter).job, None | Some(Job::AwayFromLoop))
     };
     let mut first_ids = failing.iter().filter_map(|group| group.goroutine_ids.first());
     waiters.groups.iter().any(is_old) || first_ids.any(|&id| snapshot.clock.is_old_id(id))

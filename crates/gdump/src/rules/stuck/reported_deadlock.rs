@@ -6,13 +6,10 @@ use crate::display::short_frame;
 use crate::finding::{FindingKind, Severity};
 use crate::names::Name;
 use crate::rules::phrases::whereabouts;
-use crate::rules::{BuiltIn, Candidate, Context, RuleInfo};
+use crate::rules::{Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
 
-pub(super) const RULE: BuiltIn =
-    BuiltIn::new(&INFO, check).refining(&["lock-convoy", "abandoned-lock"]);
-
-const INFO: RuleInfo = RuleInfo {
+pub(super) const INFO: RuleInfo = RuleInfo {
     name: "reported-deadlock",
     kind: FindingKind::Stuck,
     summary: "A report of go-deadlock: a lock that is held too long, twice, or in two orders.",
@@ -27,7 +24,7 @@ b.prices = <-updates // waits with the lock held",
     wrong_when: "The lock is meant to be held for longer than go-deadlock's timeout.",
 };
 
-fn check(context: Context<'_>) -> Vec<Candidate> {
+pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let snapshot = context.snapshot;
     let Some(report) = snapshot.dump.lock_report() else { return Vec::new() };
     let (Some(held), Some(wanted)) = (report.held.first(), report.wanted.first()) else {
@@ -50,7 +47,7 @@ fn check(context: Context<'_>) -> Vec<Candidate> {
             candidate.finding.evidence.push(format!("the holder is now {now}"));
         }
         match holders.first() {
-            Some(group) => candidate.finding.look_at = group.telling_frame().cloned(),
+            Some(group) => candidate.finding.look_at = group.display_frame().cloned(),
             None => candidate.finding.evidence.push(
                 "the report has no stack of the holder, so it may have ended without unlocking"
                     .into(),
