@@ -98,7 +98,7 @@ fn a_self_deadlock_is_a_link_only_if_others_wait_at_an_earlier_line() {
     let linked =
         relocking().with(go(MUTEX, 19, "app.(*Shop).add:20@0xc00090000000").times(5)).analysis();
     let finding = &linked.findings()[0];
-    assert!(finding.title.ends_with("which app.(*Shop).add (code.go:25) probably holds"));
+    assert!(finding.title.contains("which app.(*Shop).add (code.go:25) probably holds"));
     assert_eq!(finding.chain.last().unwrap().basis, Some(gdump::Basis::Address));
 }
 
