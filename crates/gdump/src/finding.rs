@@ -196,6 +196,12 @@ impl fmt::Display for Severity {
 }
 
 impl Finding {
+    /// Whether it says that the process was killed, which is mostly done because of a hang.
+    pub(crate) fn is_sent_abort(&self) -> bool {
+        (self.kind, self.severity) == (FindingKind::Crash, Severity::Warning)
+            && self.groups.is_empty()
+    }
+
     /// Its [`calls`](Self::calls) on one line, if there are several: `TestTwice > bbolt.Open > bbolt.flock`.
     pub fn call_path(&self) -> Option<String> {
         let names: Vec<String> =

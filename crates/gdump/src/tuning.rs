@@ -63,6 +63,8 @@ pub(crate) const A_COMPANION_EACH: Share = Share(0.7);
 pub(crate) const IN_STEP: Share = Share(0.1);
 /// A count that changes by no more than this from dump to dump has stood still.
 pub(crate) const COUNT_NOISE: Share = Share(0.05);
+/// Goroutines have built up if their births cover this much of the process's life.
+pub(crate) const BUILT_UP: Share = Share(0.5);
 /// The older half of a span holds half of those that never end, give or take changes of load.
 pub(crate) const OLD_AS_COMMON: Share = Share(0.3);
 

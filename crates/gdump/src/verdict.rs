@@ -113,7 +113,6 @@ fn suspicion_of(note: &Finding) -> String {
     let opening = match note.kind {
         FindingKind::Leak => "Goroutines may be leaking",
         FindingKind::Pressure => "Work is backing up, but may still be moving",
-        FindingKind::Crash => "The process was ended from outside",
         _ if note.unsettled => "Some work may be stuck",
         _ => "This input cannot tell whether it is stuck",
     };
@@ -125,6 +124,9 @@ fn answer_to(alarm: &Finding) -> &'static str {
         (FindingKind::Crash, _) if alarm.rule == "test-timeout" => "A test hung.",
         (FindingKind::Pressure, _) if alarm.rule == "test-timeout" => "The tests ran out of time.",
         (FindingKind::Crash, true) => "The process crashed.",
+        (FindingKind::Crash, false) if alarm.is_sent_abort() => {
+            "The process was ended from outside."
+        }
         (FindingKind::Crash, false) => "The process panicked and recovered.",
         (FindingKind::Race, _) => "The program has a data race.",
         (FindingKind::Stuck, false) if alarm.rule == "reported-deadlock" => {

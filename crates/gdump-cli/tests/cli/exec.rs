@@ -30,7 +30,13 @@ fn a_command_that_hangs_is_ended_with_its_children() {
     let id = scratch.path("id");
     let line = format!("trap '' TERM; sleep 600 & echo $! >{id}; wait");
     gdump(&["--exec", &line, "--timeout", "2s"]).refuses("--timeout allows longer");
-    assert!(!is_running(std::fs::read_to_string(id).unwrap().trim()));
+    // A process that has been killed takes a moment to go.
+    let id = std::fs::read_to_string(id).unwrap();
+    let has_ended = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        !is_running(id.trim())
+    };
+    assert!((0..600).any(has_ended));
 }
 
 #[test]

@@ -180,7 +180,7 @@ fn a_server_that_has_just_deadlocked_gives_the_right_line() {
     gdump(&["watch", &url, "--interval", "4s", "--count", "3", "--fail-on", "warning"])
         .exits(1)
         .prints(&line);
-    gdump(&["summarize", &url]).exits(0).prints("deadlock").prints(&line);
+    gdump(&["summarize", &url]).exits(0).prints("probably held by").prints(&line);
 }
 
 #[test]

@@ -67,10 +67,10 @@ pub(super) fn read(cursor: &mut Cursor<'_>, interner: &mut Interner) -> Option<E
         }
         lines_since_blank =
             if line.is_empty() { Some(0) } else { lines_since_blank.map(|n| n + 1) };
-        let is_telling = kind(line).is_some()
+        let is_heading = kind(line).is_some()
             || line.ends_with(b"[recovered]")
             || line.ends_with(b"repanicked]");
-        let room = if is_telling { most_kept + MAX_CHAINED_HEADINGS } else { most_kept };
+        let room = if is_heading { most_kept + MAX_CHAINED_HEADINGS } else { most_kept };
         if !line.is_empty() && crash.details.len() < room {
             crash.details.push(keep(line));
         }

@@ -44,10 +44,12 @@ impl Crash {
         crate::grammar::crash::kind(self.message.as_bytes()) == Some(self.kind)
     }
 
-    /// Whether it is a signal that another process sent, as `kill -ABRT` and watchdogs do.
+    /// Whether it is a SIGABRT that another process sent, as `kill -ABRT` and watchdogs do.
     pub fn was_sent(&self) -> bool {
         // `SI_USER`. A program's own `abort` has the code of `tgkill`, which is negative.
-        self.kind == CrashKind::Signal
+        // Some systems give an abort in C the same code, but Go then says that it was in cgo.
+        self.message.starts_with("SIGABRT")
+            && !self.details.iter().any(|line| line.contains("during cgo execution"))
             && self.details.iter().any(|line| line.split(' ').any(|word| word == "sigcode=0"))
     }
 

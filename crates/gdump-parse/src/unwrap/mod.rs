@@ -48,7 +48,7 @@ pub(crate) struct Unwrapper {
 #[derive(Debug)]
 pub(crate) struct Learnt {
     root: Layer,
-    lessons: u64,
+    wrapping_generation: u64,
     limits: Limits,
 }
 
@@ -57,7 +57,8 @@ impl Learnt {
     pub fn resume(&self, bytes: usize) -> Unwrapper {
         let mut unwrapper = Unwrapper::new(self.limits, usize::MAX);
         unwrapper.output.sink.expect(bytes);
-        (unwrapper.root, unwrapper.output.lessons) = (self.root.without_text(), self.lessons);
+        (unwrapper.root, unwrapper.output.wrapping_generation) =
+            (self.root.without_text(), self.wrapping_generation);
         unwrapper
     }
 }
@@ -67,7 +68,7 @@ impl Unwrapper {
         let output = Output {
             sink: Sink::new(block_bytes),
             max_depth: limits.escape_nesting,
-            lessons: 0,
+            wrapping_generation: 0,
             has_kept_lines_back: false,
             too_deep: None,
             lost_lines: None,
@@ -121,17 +122,17 @@ impl Unwrapper {
     }
 
     pub fn learnt(&self) -> Option<Learnt> {
-        let (lessons, limits) = (self.output.lessons, self.limits);
-        (lessons > 0 && self.root.has_one_stream()).then(|| Learnt {
+        let (wrapping_generation, limits) = (self.output.wrapping_generation, self.limits);
+        (wrapping_generation > 0 && self.root.has_one_stream()).then(|| Learnt {
             root: self.root.without_text(),
-            lessons,
+            wrapping_generation,
             limits,
         })
     }
 
     /// Whether it has learnt nothing since, and is not about to.
     pub fn has_only_learnt(&self, learnt: &Learnt) -> bool {
-        self.output.lessons == learnt.lessons
+        self.output.wrapping_generation == learnt.wrapping_generation
             && self.root.has_one_stream()
             && self.root.is_in_flattened_line() == learnt.root.is_in_flattened_line()
     }

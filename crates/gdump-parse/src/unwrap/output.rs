@@ -8,7 +8,7 @@ pub(super) struct Output {
     pub sink: Sink,
     pub max_depth: u64,
     /// How often a layer has weighed a wrapping or opened a stream.
-    pub lessons: u64,
+    pub wrapping_generation: u64,
     /// Whether some line has gone to no stream.
     pub has_kept_lines_back: bool,
     pub too_deep: Option<Position>,

@@ -184,6 +184,7 @@ impl Role {
         matches!(
             self,
             Self::Request
+                | Self::Handshake
                 | Self::Worker
                 | Self::Call
                 | Self::Write

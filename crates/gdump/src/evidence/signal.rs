@@ -52,7 +52,8 @@ pub(crate) struct Row {
     pub name: &'static str,
     pub kinds: &'static [ObjectKind],
     pub basis: Basis,
-    /// In percent. `measure` fails if it is right less often on the labelled dumps.
+    /// In percent. `measure` fails if it is right less often on the labelled dumps. For the first
+    /// four rows and `HandedLocks` no label can tell, so theirs is assumed.
     pub hit_rate: u8,
     pub needs: Needs,
     pub reason: &'static str,
@@ -102,7 +103,7 @@ pub(crate) const SIGNALS: [Row; 21] = {
         row(ServesItself, "serves-itself", &[Channel, WaitGroup], Name, 90, ToBeStuck,
             "it is itself a goroutine of the type in which it waits"),
         row(SameType, "same-type", LOCKS, Name, 90, ToBeInTime,
-            "it is stuck in a method of the same type"),
+            "it has waited in a method of the same type since the first of them came"),
         row(ReadsTwice, "reads-twice", &[RwMutex], Name, 90, ToBeInTime,
             "it asks for a read lock inside another method of the type, behind a writer"),
         row(CalledBack, "called-back", LOCKS, Name, 90, ToBeInTime,

@@ -24,24 +24,20 @@ impl Witness for Stacks {
     }
 
     fn holds(&self, pair: &Pair<'_>) -> Vec<Sign> {
-        signs(pair)
+        self.can_end(pair)
     }
 
     fn can_end(&self, pair: &Pair<'_>) -> Vec<Sign> {
-        signs(pair)
+        let rows = SIGNALS.iter().filter(|row| row.kinds.contains(&pair.waiters.kind));
+        let seen = rows.filter(|row| is_seen(row.signal, pair));
+        let confirmed = |signal: Signal| match pair.in_same_object {
+            Some(members) if signal.is_past_the_lock() || signal == Signal::SameObject => {
+                Sign { basis: Basis::Address, ..signal.about(members) }
+            }
+            _ => signal.about(pair.other.all()),
+        };
+        seen.map(|row| confirmed(row.signal)).collect()
     }
-}
-
-fn signs(pair: &Pair<'_>) -> Vec<Sign> {
-    let rows = SIGNALS.iter().filter(|row| row.kinds.contains(&pair.waiters.kind));
-    let seen = rows.filter(|row| is_seen(row.signal, pair));
-    let confirmed = |signal: Signal| match pair.in_same_object {
-        Some(members) if signal.is_past_the_lock() || signal == Signal::SameObject => {
-            Sign { basis: Basis::Address, ..signal.about(members) }
-        }
-        _ => signal.about(pair.other.all()),
-    };
-    seen.map(|row| confirmed(row.signal)).collect()
 }
 
 fn is_seen(signal: Signal, pair: &Pair<'_>) -> bool {
@@ -49,15 +45,12 @@ fn is_seen(signal: Signal, pair: &Pair<'_>) -> bool {
     let is_in_the_type =
         (pair.has_same_type || pair.in_same_object.is_some()) && !pair.is_in_other_object;
     // Methods commonly unlock before they wait for others, so only minutes tie such a wait to the queue.
-    let is_telling = waiters.oldest > 0
-        || matches!(
-            other.class,
-            WaitClass::Send
-                | WaitClass::Io
-                | WaitClass::Syscall
-                | WaitClass::Running
-                | WaitClass::Sleep
-        );
+    let is_tied = waiters.oldest > 0
+        || match other.class {
+            WaitClass::Lock => !waiters.own(other.function(other.wanting_frame())),
+            WaitClass::Send | WaitClass::Io | WaitClass::Syscall => true,
+            class => matches!(class, WaitClass::Running | WaitClass::Sleep),
+        };
     match signal {
         Signal::ReleasedByCond => other.class == WaitClass::Cond && waiters.own(other.site()),
         Signal::OppositeOrder => pair.is_waiter && rings::have_opposite_order(other, waiters),
@@ -98,10 +91,10 @@ fn is_seen(signal: Signal, pair: &Pair<'_>) -> bool {
                 && other.locks_an_argument()
                 && waiters.iter().take(sample::GROUPS).any(GroupRef::locks_an_argument)
         }
-        Signal::SameObject => pair.in_same_object.is_some() && is_telling,
+        Signal::SameObject => pair.in_same_object.is_some() && is_tied,
         Signal::ServesTheType => !waiters.own(waiter.main_function()) && pair.is_loop_of_the_type(),
         Signal::Child => is_child(pair),
-        Signal::SameType => is_in_the_type && is_telling,
+        Signal::SameType => is_in_the_type && is_tied,
         Signal::StartedByTheType => {
             (waiters.own(other.starter()) || pair.is_loop_of_the_type())
                 && !pair.is_in_other_object

@@ -9,6 +9,7 @@ use crate::catalog::Role;
 use crate::display::short_function;
 use crate::group::{Controller, Origin};
 use crate::snapshot::{Function, GroupRef, Snapshot};
+use crate::tuning::sample;
 
 /// A framework runs the workers of all its controllers in one function, each from its own parent.
 type Key = (u64, Option<GoroutineId>);
@@ -86,13 +87,19 @@ fn type_name(method: &Function) -> String {
 /// How many of a controller's other workers are not stalled in a job.
 pub(crate) fn free_workers(group: GroupRef<'_>, inference: &Inference) -> u64 {
     let worker_function = |group: GroupRef<'_>| group.worker_function().map(|it| it.digest);
-    let siblings =
-        inference.graph.created_with(group.index).map(|index| group.snapshot.group(index));
+    let siblings = inference
+        .graph
+        .created_with(group.index)
+        .take(sample::FAMILY)
+        .map(|index| group.snapshot.group(index));
     let free = siblings.filter(|&other| {
         worker_function(other) == worker_function(group)
             && (other.idle || inference.stalled(other).is_none())
     });
     // A framework starts the workers of all its controllers at one line, each from its own parent.
     let parent = group.members().next().and_then(|worker| worker.parent_id());
-    free.flat_map(GroupRef::members).filter(|worker| worker.parent_id() == parent).count() as u64
+    free.flat_map(GroupRef::members)
+        .take(sample::FOR_IDENTITY)
+        .filter(|worker| worker.parent_id() == parent)
+        .count() as u64
 }

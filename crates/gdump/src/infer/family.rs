@@ -76,15 +76,13 @@ impl<'a> Family<'a> {
             };
             let is_parent_each = |kin: &Kinship| {
                 let parent = snapshot.group(kin.group);
-                // A connection that once served the request which leaked something does not own it.
-                let has_moved_on = parent.idle && parent.has_role(Role::Connection);
                 let is_doubtful = kin.is_inferred
                     && parent.count.abs_diff(kin.children) > IN_STEP.of(kin.children);
                 SPEAKS_FOR_GROUP.is_reached(kin.children, group.count)
                     && A_PARENT_EACH.is_reached(kin.parents, size)
                     && kin.parents > 1
                     && !is_doubtful
-                    && !has_moved_on
+                    && !parent.is_idle_connection()
             };
             let relatives = graph
                 .children(group.index)

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 use gdump_parse::{Crash, WaitClass};
 
 use super::chain::Chain;
@@ -17,13 +18,11 @@ use crate::tuning::ID_BATCH;
 pub(crate) fn running_tests(crash: &Crash) -> Vec<(&str, u64)> {
     let words: Vec<&str> = crash.details.iter().flat_map(|line| line.split_whitespace()).collect();
     let timed = |pair: &[&'_ str]| seconds(pair[1].strip_prefix('(')?.strip_suffix(')')?);
-    let all: Vec<(&str, u64)> =
+    let mut leaves: Vec<_> =
         words.windows(2).filter_map(|it| Some((it[0], timed(it)? as u64))).collect();
-    let is_parent = |name: &str| {
-        all.iter().any(|(it, _)| it.strip_prefix(name).is_some_and(|it| it.starts_with('/')))
-    };
-    let mut leaves: Vec<(&str, u64)> =
-        all.iter().copied().filter(|(name, _)| !is_parent(name)).collect();
+    let parents: HashSet<&str> =
+        leaves.iter().filter_map(|it| Some(it.0.rsplit_once('/')?.0)).collect();
+    leaves.retain(|(name, _)| !parents.contains(name));
     leaves.sort_by_key(|&(_, seconds)| Reverse(seconds));
     leaves
 }
@@ -70,7 +69,7 @@ fn suspicion(group: GroupRef<'_>, test: GroupRef<'_>, own: &Chain, inference: &I
         .goroutine_ids
         .last()
         .zip(test.goroutine_ids.first())
-        .is_some_and(|(its, tests)| its.get() + ID_BATCH < tests.get());
+        .is_some_and(|(its, tests)| its.get().saturating_add(ID_BATCH) < tests.get());
     let by_wait = match group.class {
         _ if group.holds_up_its_bubble() => 20,
         WaitClass::Lock if inference.link(group.index).is_none() => 12,

@@ -12,7 +12,7 @@ use super::lifecycle::Job;
 use crate::catalog::{Role, Thing};
 use crate::snapshot::{Coverage, GroupRef, Snapshot};
 use crate::tuning::{
-    A_COMPANION_EACH, IN_STEP, LONG_QUEUE, MIN_PATTERN, MIN_TREND, SPEAKS_FOR_GROUP,
+    A_COMPANION_EACH, BUILT_UP, IN_STEP, LONG_QUEUE, MIN_PATTERN, MIN_TREND, SPEAKS_FOR_GROUP,
     STAMP_ERROR_MINUTES, Share, sample,
 };
 
@@ -22,8 +22,6 @@ const WAKING_SPREAD: Share = Share(0.6);
 const WAKING_FACTOR: u32 = 2;
 /// This many times as many of a part as of its whole cannot be put down to parts being renewed.
 const OUT_OF_RATIO: u64 = 2;
-/// Parts that are renewed have built up if their births cover this much of the process's life.
-const BUILT_UP: Share = Share(0.5);
 /// What has been idle for this much of the process's life has been so since start-up.
 const IDLE_THROUGHOUT: Share = Share(0.9);
 /// So much of the threshold for leaks is worth a note, and so much is a leak of one-job helpers.
@@ -76,7 +74,8 @@ impl<'a> Leak<'a> {
     /// The library object that the cohort stands for. A handler is known by its own code instead.
     pub fn thing(&self) -> Option<&'a Thing> {
         let main = self.cohort.main();
-        main.known_thing().filter(|_| !main.has_role(Role::Request) || main.has_role(Role::Stream))
+        let serves_a_client = main.has_role(Role::Request) || main.has_role(Role::Handshake);
+        main.known_thing().filter(|_| !serves_a_client || main.has_role(Role::Stream))
     }
 
     /// Takes the first of some doubts that holds. At `Level::Normal` there is nothing to report.
@@ -99,7 +98,8 @@ impl<'a> Leak<'a> {
 /// One cohort for each library object, and one for each `go` statement of the rest.
 pub(super) fn cohorts<'a>(snapshot: &'a Snapshot, inference: &Inference) -> Vec<Cohort<'a>> {
     let is_unknown = |&group: &GroupRef<'_>| {
-        (group.facts.thing.is_none() || (!group.idle && group.has_role(Role::Request)))
+        let serves_a_client = group.has_role(Role::Request) || group.has_role(Role::Handshake);
+        (group.facts.thing.is_none() || (!group.idle && serves_a_client))
             && !group.housekeeping
             && !group.is_idle_by_config()
             && !is_victim(group, inference)
@@ -292,10 +292,9 @@ pub(super) fn is_helper_of_a_thing(cohort: &Cohort<'_>) -> bool {
 /// Whether all have waited long, and the goroutines that started them have exited or moved on.
 fn is_stranded(cohort: &Cohort<'_>, inference: &Inference) -> bool {
     let snapshot = cohort.snapshot();
-    let has_moved_on = |parent: GroupRef<'_>| parent.idle && parent.has_role(Role::Connection);
     let mut parents = inference.graph.parents(cohort.main().index);
     snapshot.has_parent_ids
-        && parents.all(|kin| has_moved_on(snapshot.group(kin.group)))
+        && parents.all(|kin| snapshot.group(kin.group).is_idle_connection())
         && A_COMPANION_EACH
             .is_reached(cohort.waiting_since(snapshot.thresholds().leak_minutes), cohort.count)
 }

@@ -10,7 +10,7 @@ use crate::evidence::Awaited;
 use crate::graph::Graph;
 use crate::group::Origin;
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
-use crate::tuning::{A_COMPANION_EACH, MIN_PATTERN, SPEAKS_FOR_GROUP, sample};
+use crate::tuning::{A_COMPANION_EACH, A_PARENT_EACH, MIN_PATTERN, SPEAKS_FOR_GROUP, sample};
 
 /// A program has at most this many generators of one kind, but a pool of workers has more.
 const MAX_GENERATORS: u64 = 3;
@@ -78,7 +78,7 @@ fn lifecycle(
     let is_reading = matches!(wait, Wait::Read | Wait::ClientRead);
     let in_background = matches!(job, None | Some(Job::AwayFromLoop));
     let is_lasting = group.is_from_startup() || group.goroutine_ids.is_empty();
-    let resting = if is_lasting { Service } else { Owned };
+    let resting = if is_lasting && !group.is_driven_by_peers() { Service } else { Owned };
     match job {
         Some(Job::Test) => (Lifecycle::Job, "it runs a test"),
         _ if wait == Wait::Event => {
@@ -139,16 +139,21 @@ fn lifecycle(
 /// A long poll selects on its request's context, or its handler receives from nothing else.
 fn may_watch_its_context(group: GroupRef<'_>) -> bool {
     matches!(group.class, WaitClass::Select | WaitClass::Channel)
-        || !(group.is_in_another_component() || group.is_unary_request())
+        || !(group.class == WaitClass::WaitGroup
+            || group.is_in_another_component()
+            || group.is_unary_request())
 }
 
 fn job_of(group: GroupRef<'_>) -> Option<Job> {
     const FINALIZERS: [&str; 3] =
         ["runtime.createfing", "runtime.runFinalizers", "runtime.runCleanups"];
-    // A goroutine that is itself named `shutdown` is often waiting to be told to.
+    // One that is itself named `shutdown` often waits to be told to, and others stop just one thing.
     let is_stopping = group.has_role(Role::Shutdown)
-        && (group.class == WaitClass::WaitGroup
-            || (group.facts.depth > 1 && !group.waits_since_startup()));
+        && match group.class {
+            WaitClass::WaitGroup => true,
+            WaitClass::Lock | WaitClass::Syscall | WaitClass::Send => group.is_main(),
+            _ => group.facts.depth > 1 && !group.waits_since_startup(),
+        };
     let mut outermost = group.functions().rev().take(2).chain(group.creator());
     if outermost.any(|it| FINALIZERS.contains(&it.name.as_str())) {
         Some(Job::Finalizer)
@@ -260,11 +265,9 @@ fn has_hijacked(group: GroupRef<'_>, graph: &Graph) -> bool {
 
 /// Whether the waiting function has started goroutines, all of which work, read or rest.
 fn has_helpers_at_rest(group: GroupRef<'_>, graph: &Graph, waits: &[Wait]) -> bool {
-    let children = graph.children(group.index).take(sample::FAMILY);
-    let mut helpers = children
-        .map(|kin| group.snapshot.group(kin.group))
-        .filter(|&child| child.was_started_where_waits(group))
-        .peekable();
+    let kin = graph.children(group.index).take(sample::FAMILY);
+    let kin: Vec<_> =
+        kin.filter(|kin| group.snapshot.group(kin.group).was_started_where_waits(group)).collect();
     let is_at_rest = |child: GroupRef<'_>| {
         let has_woken = child.shortest_wait() < group.shortest_wait() || group.longest_wait() == 0;
         match waits[child.index] {
@@ -274,7 +277,8 @@ fn has_helpers_at_rest(group: GroupRef<'_>, graph: &Graph, waits: &[Wait]) -> bo
             }
         }
     };
-    helpers.peek().is_some() && helpers.all(is_at_rest)
+    A_PARENT_EACH.is_reached(kin.iter().map(|it| it.parents).sum(), group.count)
+        && kin.iter().all(|it| is_at_rest(group.snapshot.group(it.group)))
 }
 
 /// Where the goroutines of each loop rest: the shallowest open wait or read, by creator and function.

@@ -48,21 +48,20 @@ pub(super) fn add(
         if is_served {
             inference.served.insert(object);
         }
-        let mut add = |sign: Sign, kind| {
-            inference.graph.add_holder(
-                object,
-                sign.members,
-                kind,
-                (sign.basis, sign.signal.row().reason),
-            );
-        };
         if let Some(link) = link {
-            add(link, EdgeKind::HeldBy);
             inference.links.insert(object, link);
         } else if !signs.is_empty() {
             signs.truncate(MAX_CANDIDATES);
-            signs.iter().for_each(|&sign| add(sign, EdgeKind::PerhapsHeldBy));
             inference.candidates.insert(object, signs);
+        }
+    }
+    // These come last, since each edge makes the search among a group's edges slower.
+    for object in objects {
+        let link = inference.links.get(object).map(|sign| (sign, EdgeKind::HeldBy));
+        let others = inference.candidates.get(object).into_iter().flatten();
+        for (sign, kind) in others.map(|sign| (sign, EdgeKind::PerhapsHeldBy)).chain(link) {
+            let reason = (sign.basis, sign.signal.row().reason);
+            inference.graph.add_holder(*object, sign.members, kind, reason);
         }
     }
 }
@@ -139,12 +138,12 @@ impl<'a> Search<'a> {
         }
         let is_in_a_call = !other.waits_at_top_level();
         if !self.is_in_time(sign) {
+            let is_firm = sign.basis > Basis::Name && activity.wait != Wait::Open;
             // A holder that spins, polls or retries never shows minutes.
             return members.longest_wait == 0
                 && members.count == 1
                 && !matches!(activity.wait, Wait::Lock | Wait::Read)
-                && (is_past_the_lock
-                    || (is_in_a_call && (activity.wait != Wait::Open || !sign.signal.links())));
+                && (is_past_the_lock || (is_in_a_call && (is_firm || !sign.signal.links())));
         }
         // Loops come by the same functions, and go quiet when the lock jams.
         activity.is_held_up()

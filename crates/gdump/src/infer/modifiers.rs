@@ -10,7 +10,7 @@ use super::lifecycle::{Activity, Job, Lifecycle};
 use super::wait::Wait;
 use crate::catalog::Role;
 use crate::snapshot::{GroupRef, Members};
-use crate::tuning::{A_PARENT_EACH, LONGEST_POLL_MINUTES, SPEAKS_FOR_GROUP, sample};
+use crate::tuning::{LONGEST_POLL_MINUTES, SPEAKS_FOR_GROUP, sample};
 
 pub(crate) struct Modifier {
     pub name: &'static str,
@@ -30,7 +30,7 @@ pub(crate) const MODIFIERS: [Modifier; 6] = {
         row("no-counterpart", 3, |it| it.inference.progress(it.group).is_never(),
             "nothing can end the wait"),
         row("clients-gone", 3, are_clients_gone, "their clients have hung up, and they still wait"),
-        row("no-done", 3, has_nobody_to_call_done, "no goroutine is left to call Done"),
+        row("no-done", 3, has_nobody_to_call_done, "no child, and no goroutine of its package, is left to call Done"),
         row("late-onset", 1, has_late_onset,
             "the wait began after start-up, and has lasted longer than timeouts usually do"),
         row("awaited", 1, is_awaited,
@@ -90,20 +90,22 @@ fn are_clients_gone(stall: &Stall<'_>) -> bool {
 /// Whether it waits on a WaitGroup, and nothing that it has started, or of its package, is alive.
 fn has_nobody_to_call_done(stall: &Stall<'_>) -> bool {
     let (group, snapshot) = (stall.group, stall.group.snapshot);
-    if group.class != WaitClass::WaitGroup || !snapshot.is_whole() {
-        return false;
-    }
-    let has_children = stall.inference.graph.children(group.index).any(|kin| {
-        !snapshot.group(kin.group).has_role(Role::ClientWatch)
-            && A_PARENT_EACH.is_reached(kin.parents, group.count)
-    });
-    let Some(waiting) = group.own_functions().next() else { return false };
+    let is_possible = group.class == WaitClass::WaitGroup
+        && snapshot.is_whole()
+        && snapshot.groups().len() <= sample::QUEUES;
+    let Some(waiting) = group.own_functions().next().filter(|_| is_possible) else { return false };
+    let is_helper = |child: GroupRef<'_>| !child.has_role(Role::ClientWatch);
+    let mut children =
+        stall.inference.graph.children(group.index).map(|kin| snapshot.group(kin.group));
     let could_call_done = |other: GroupRef<'_>| {
         let mut functions = other.functions().chain(other.creator());
-        other.class != WaitClass::WaitGroup && functions.any(|it| it.package == waiting.package)
+        other.class != WaitClass::WaitGroup
+            && !other.is_main()
+            && functions.any(|it| it.package == waiting.package)
     };
-    let is_alone = || !snapshot.groups().take(sample::FOR_IDENTITY).any(could_call_done);
-    !has_children && (stall.activity.job.is_some() || (!group.waits_since_startup() && is_alone()))
+    !children.any(is_helper)
+        && !group.waits_since_startup()
+        && !snapshot.groups().any(could_call_done)
 }
 
 /// What has been so since start-up is more likely meant, unless it is a call that awaits its reply.

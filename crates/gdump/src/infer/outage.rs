@@ -151,6 +151,7 @@ impl<'a> Outage<'a> {
         let level = match () {
             () if self.is_lock_cycle() || has_collapsed || holds_slots => Level::Alarm,
             () if is_at_work && at_locks >= LONG_QUEUE => Level::Suspicious,
+            () if !is_at_work && self.are_piling_handlers(end, least_handlers) => Level::Suspicious,
             () if is_at_work || !is_young => Level::Normal,
             () if queued >= least_queue || !self.chain.cycle().is_empty() => Level::Suspicious,
             () if self.held_up(|it| inference.activity(it).job == Some(Job::Shutdown)) > 0 => {
@@ -159,11 +160,10 @@ impl<'a> Outage<'a> {
             () if self.has_lost_its_pool(end) && (end.count > 1 || end.longest_wait() > 0) => {
                 Level::Suspicious
             }
-            () if self.are_piling_handlers(end, least_handlers) => Level::Suspicious,
             () if self.held_up(|it| !self.may_be_long_poll(it)) > 0 => Level::Unexplained,
             () => Level::Normal,
         };
-        Concern::new(level, YOUNG)
+        Concern::new(level, if is_young { YOUNG } else { activity.doubt() })
     }
 
     /// Whether different goroutines wait for each other's locks, and nobody else could hold them.
@@ -210,12 +210,10 @@ impl<'a> Outage<'a> {
     fn are_piling_handlers(&self, group: GroupRef<'_>, least: u64) -> bool {
         let activity = self.inference.activity(group);
         let is_in_a_call = activity.wait.is_meant_to_end() || group.is_in_another_component();
-        let is_named = activity.wait.may_be_a_rest() && group.hint().is_some();
         activity.job == Some(Job::Request)
             && activity.is_held_up()
             && group.count >= least
             && is_in_a_call
-            && !is_named
     }
 
     fn may_be_long_poll(&self, group: GroupRef<'_>) -> bool {

@@ -163,10 +163,10 @@ impl<'a> ChainRef<'a> {
         let has = if self.is_proved_cycle() { "already holds" } else { "probably holds" };
         let (waiter, caller, object) = (place(end), outer_caller(end), &link.object.label);
         let story = match (&names[..], link.object.kind) {
-            ([name], _) if sign.signal.is_ring() => {
+            ([name], _) if sign.signal == Signal::OppositeOrder => {
                 format!("goroutines in {name} took the same locks in opposite order")
             }
-            ([name], _) if self.cycle().len() > 1 => {
+            ([name], _) if self.cycle().len() > 1 || sign.signal.is_ring() => {
                 format!("goroutines in {name} wait for each other")
             }
             ([_], kind) if kind.is_lock() => {
@@ -263,10 +263,9 @@ impl<'a> ChainRef<'a> {
                 counted(leaked, "goroutine")
             ));
         }
-        // An idle goroutine that fails to stop has waited since long before the trouble began.
-        let busy = self.groups().filter(|&group| !self.activity(group).is_resting());
-        let oldest =
-            busy.map(|group| group.longest_wait()).max().filter(|&it| it > 0 && self.has_links());
+        // Whoever they wait for may have been where it is since long before the trouble began.
+        let waiters = self.groups().filter(|it| self.context.inference.link(it.index).is_some());
+        let oldest = waiters.map(|group| group.longest_wait()).max().filter(|&it| it > 0);
         lines.extend(oldest.map(|it| format!("it began about {} ago", duration(it))));
         let younger: u64 = self.groups().map(|group| group.count - self.blocked(group).count).sum();
         if younger > 0 && !self.context.inference.progress(self.last()).is_never() {

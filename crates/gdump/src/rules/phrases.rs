@@ -82,7 +82,9 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
             .and_then(|it| it.doing.as_deref())
             .unwrap_or("writing to a peer that does not read"),
         Wait::ClientRead if group.has_role(Role::BodyRead) => "reading a request's body",
-        Wait::Read if group.has_role(Role::Handshake) => "waiting for a client's handshake",
+        Wait::Read if group.has_role(Role::Handshake) => entry(Role::Handshake)
+            .and_then(|it| it.doing.as_deref())
+            .unwrap_or("waiting for a client's handshake"),
         Wait::Read if group.has_role(Role::File) => "reading from a pipe or a file",
         Wait::Read if group.has_role(Role::BodyRead) => "reading an HTTP body",
         Wait::Read | Wait::ClientRead => "waiting to read from a peer",
@@ -100,6 +102,7 @@ pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
             WaitClass::Cond => "waiting on a Cond",
             WaitClass::WaitGroup => "waiting on a WaitGroup",
             WaitClass::Forever => "waiting on a nil channel or an empty select",
+            WaitClass::Io => "waiting for I/O",
             _ => "waiting",
         },
     };

@@ -264,6 +264,11 @@ impl<'a> GroupRef<'a> {
         is_inside && self.data.application_frame().is_some()
     }
 
+    /// Whether it is a connection between requests, which owns nothing that an earlier one started.
+    pub fn is_idle_connection(self) -> bool {
+        self.idle && self.has_role(Role::Connection)
+    }
+
     pub fn is_in_a_request_or_stream(self) -> bool {
         self.has_role(Role::Request) || self.has_role(Role::Stream)
     }

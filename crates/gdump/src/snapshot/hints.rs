@@ -1,4 +1,4 @@
-//! What the names on a stack suggest. A hint lowers a level by one step, and does nothing else.
+//! What the names on a stack suggest. A hint lowers a level by one step, and ranks a guess lower.
 
 use super::GroupRef;
 use crate::names::has_word;

@@ -107,7 +107,8 @@ fn add_history(candidate: &mut Candidate, context: Context<'_>) -> bool {
 
 /// The key that sorts the most important finding first.
 pub(crate) fn importance(finding: &Finding) -> impl Ord + use<> {
-    (Reverse(finding.severity), !finding.unsettled, finding.rule != "test-timeout", finding.kind)
+    let rank = (!finding.unsettled, finding.is_sent_abort(), finding.rule != "test-timeout");
+    (Reverse(finding.severity), rank, finding.kind)
 }
 
 /// Sorts most important first. The sort is stable, so equals stay in the order that triage gave.

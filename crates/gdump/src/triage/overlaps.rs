@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
+
 use crate::catalog::Role;
 use crate::display::{agree, counted};
 use crate::finding::FindingKind;
@@ -142,6 +144,7 @@ fn fold_in_stragglers(
     context: Context<'_>,
 ) -> Vec<Entry> {
     let mut is_folded = vec![false; standing.len()];
+    let mut folded_into = HashMap::<usize, usize>::default();
     for index in 0..standing.len() {
         let (own, severity) =
             (&standing[index].candidate, standing[index].candidate.finding.severity);
@@ -164,13 +167,28 @@ fn fold_in_stragglers(
         }
         is_folded[index] = true;
         let own = own.clone();
-        let cause = &mut standing[cause].candidate;
-        cause.finding.evidence.push(format!("perhaps for the same reason, {}", own.finding.title));
+        let (cause_index, cause) = (cause, &mut standing[cause].candidate);
+        let count = folded_into.entry(cause_index).or_insert(0);
+        *count += 1;
+        if *count <= MAX_SYMPTOMS_DESCRIBED {
+            cause
+                .finding
+                .evidence
+                .push(format!("perhaps for the same reason, {}", own.finding.title));
+        }
         cause
             .finding
             .symptom_groups
             .extend(own.finding.groups.into_iter().chain(own.finding.symptom_groups));
         cause.covers.extend(own.covers);
+    }
+    for (cause, count) in folded_into.into_iter().filter(|it| it.1 > MAX_SYMPTOMS_DESCRIBED) {
+        let more = counted((count - MAX_SYMPTOMS_DESCRIBED) as u64, "other wait");
+        standing[cause]
+            .candidate
+            .finding
+            .evidence
+            .push(format!("and perhaps {more}, which `gdump stacks` shows"));
     }
     let mut is_folded = is_folded.into_iter();
     standing.retain(|_| is_folded.next() == Some(false));

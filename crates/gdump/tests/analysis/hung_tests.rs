@@ -75,6 +75,19 @@ fn a_test_that_has_just_begun_or_is_asleep_has_run_out_of_time() {
 }
 
 #[test]
+fn a_test_that_waits_for_a_running_helper_has_run_out_of_time() {
+    for state in ["chan receive", "sync.WaitGroup.Wait"] {
+        let helper =
+            go("runnable", 0, "app/kv.crunch:5 app/kv.TestSum.func1:7").by("app/kv.TestSum");
+        let process =
+            Process::aged(0).with(test(state, "app/kv.TestSum:9")).with(helper.child_of(0));
+        assert!(
+            timed_out("TestSum (1m30s)", process).title.starts_with("the tests ran out of time")
+        );
+    }
+}
+
+#[test]
 fn a_lock_that_nobody_holds_comes_before_a_bystander() {
     let process = Process::aged(0)
         .with(test("chan receive", "app/kv.(*Store).Flush:31 app/kv.TestFlush:9"))

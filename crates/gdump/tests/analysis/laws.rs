@@ -149,6 +149,13 @@ proptest! {
     }
 
     #[test]
+    fn a_crowd_of_handlers_stays_a_suspect_however_long_and_whatever_its_name(minutes in 0..=30_u32, name in "Submit|Next|FetchUpdates") {
+        let crowd = go("select", minutes, &format!("app/jobs.(*Queue).{name}:20 app/api.order:50"));
+        let analysis = Process::aged(30).with(crowd.times(500).requests()).analysis();
+        prop_assert_eq!(analysis.verdict().health, Health::Unknown);
+    }
+
+    #[test]
     fn neutral_names_change_nothing(process in any_scene(), prefix in "(up|de|re)(stream|tail|watch)|zq") {
         let analysis = gdump::analyze(renamed(&process, |name| format!("{prefix}{}", name.to_lowercase())));
         prop_assert_eq!(verdict(&analysis), verdict(&process.analysis()), "{}", all_text(process.analysis().findings()));

@@ -270,3 +270,45 @@ fn what_piles_up_with_no_client_to_own_it_bars_an_all_clear() {
         Health::Unknown
     );
 }
+
+#[test]
+fn greetings_that_never_finish_pile_up_under_a_server_too() {
+    for inner in
+        ["crypto/tls.(*Conn).serverHandshake:43", "net/textproto.(*Reader).ReadMIMEHeader:9"]
+    {
+        let readers = go("IO wait", 28, &format!("{READ} {inner} net/http.(*conn).serve:1900"));
+        let process =
+            Process::aged(30).with(readers.times(300).piling().by("net/http.(*Server).Serve"));
+        assert_eq!(process.analysis().verdict().health, Health::Suspect, "{inner}");
+    }
+}
+
+#[test]
+fn a_sent_abort_comes_after_the_hang_and_is_never_healthy() {
+    let under = |details: &str, process: Process| {
+        let thread = "goroutine 0 [idle]:\nruntime.futex()\n\t/go/sys.s:1 +0x1\n";
+        let text = format!(
+            "SIGABRT: abort\nPC=0x1 m=0 sigcode=0\n{details}\n{thread}\n{}",
+            process.text()
+        );
+        gdump::analyze(crate::support::dump_of(&text.replace("runtime/pprof.writeG", "app.g")))
+    };
+    assert_eq!(under("", relocking()).findings()[0].rule, "abandoned-lock");
+    assert_eq!(under("", Process::aged(30)).verdict().health, Health::Suspect);
+    let in_c = under("signal arrived during cgo execution\n", Process::aged(30));
+    assert_eq!(in_c.verdict().health, Health::Faulty);
+}
+
+#[test]
+fn a_write_to_descriptor_1_is_to_standard_output() {
+    let title = |descriptor: &str| {
+        let stack = format!(
+            "syscall.Syscall:74@0x1,{descriptor},0xc00090000000 syscall.write:9 os.(*File).Write:5 app.log:3"
+        );
+        Process::aged(30).with(go("syscall", 20, &stack)).analysis().findings()[0].title.clone()
+    };
+    assert!(title("0x1").contains("standard output"), "{}", title("0x1"));
+    assert!(
+        !title("0x1?").contains("standard output") && !title("0x7").contains("standard output")
+    );
+}

@@ -107,7 +107,7 @@ impl FrameCache {
         let function = known.unwrap_or_else(|| self.store(key.function));
         self.names.insert(name_hash, function.clone());
         let location = self.store(key.location);
-        let takes_pointer = key.form == Form::Call && has_telling_pointer(frame.function());
+        let takes_pointer = key.form == Form::Call && has_useful_pointer(frame.function());
         let id = self.entries.len() as FrameId;
         self.entries.push(Entry {
             is_system_call: matches!(frame.function(), "syscall.Syscall" | "syscall.syscall"),
@@ -196,7 +196,7 @@ impl FrameCache {
 }
 
 /// The plumbing under every network read has receivers too, but they say nothing about locks.
-fn has_telling_pointer(function: &str) -> bool {
+fn has_useful_pointer(function: &str) -> bool {
     const PLUMBING: [&str; 6] =
         ["net.", "net/http.", "bufio.", "crypto/", "encoding/", "internal/poll.(*pollDesc)"];
     let is_method =

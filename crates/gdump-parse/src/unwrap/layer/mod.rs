@@ -190,7 +190,7 @@ impl Layer {
             && let Some(first) = self.ahead.pop()
         {
             if let Err(anchor) = self.route(first.line(), out) {
-                out.lessons += 1;
+                out.wrapping_generation += 1;
                 self.ration_evidence(first.line().position);
                 let may_be_folded = !self.is_unfolded && !self.is_plain_open;
                 let evidence = Evidence {

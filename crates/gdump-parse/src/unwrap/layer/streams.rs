@@ -88,7 +88,7 @@ impl Layer {
         };
         let Some(wrapping) = newest_first.find(fits) else { return false };
 
-        out.lessons += 1;
+        out.wrapping_generation += 1;
         let name = self.name.clone();
         let id = if name.is_empty() { self.stream } else { xxh3_64_with_seed(&name, self.stream) };
         let layer = self.child(id);

@@ -55,7 +55,7 @@ function scopeOf(index, key, value) {
     case "account": {
       const known = ACCOUNTS.find(({ account }) => account === value);
       if (!known) return absent;
-      return { key, label: `Goroutines: ${known.label}`, count: (group) => countWithAccount(part, group, known.account) };
+      return { key, label: `Only ${known.label}`, count: (group) => countWithAccount(part, group, known.account) };
     }
     case "process": {
       const process = nth(part.processes, value);

@@ -71,7 +71,12 @@
  * @property {number} part
  * @property {string[]} processes
  *
- * @typedef {{relation: string, label: string, group: string | null, inferred: string | null, basis: string | null}} Step
+ * @typedef {object} Step
+ * @property {string} relation
+ * @property {string} label
+ * @property {string | null} group
+ * @property {string | null} inferred
+ * @property {string | null} basis
  *
  * @typedef {object} Group
  * @property {string} id

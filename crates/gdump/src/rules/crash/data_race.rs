@@ -22,7 +22,7 @@ fmt.Println(total)",
 
 pub(crate) fn finding(race: &Race) -> Finding {
     let frames: Vec<&Frame> =
-        race.accesses.iter().filter_map(|access| telling(&access.frames)).collect();
+        race.accesses.iter().filter_map(|access| own_frame(&access.frames)).collect();
     let mut names: Vec<String> = frames.iter().map(|frame| short_frame(frame)).collect();
     names.dedup();
     let title = format!(
@@ -37,7 +37,7 @@ pub(crate) fn finding(race: &Race) -> Finding {
         race.accesses.iter().enumerate().map(|(index, access)| describe(access, index > 0)),
     );
     finding.evidence.extend((race.count > 1).then(|| format!("reported {} times", race.count)));
-    finding.look_at = race.accesses.iter().find_map(|access| telling(&access.frames)).cloned();
+    finding.look_at = race.accesses.iter().find_map(|access| own_frame(&access.frames)).cloned();
     finding.count = race.count;
 
     let mut subject: Vec<String> =
@@ -47,17 +47,17 @@ pub(crate) fn finding(race: &Race) -> Finding {
 }
 
 /// The innermost frame outside the standard library.
-fn telling(frames: &[Frame]) -> Option<&Frame> {
+fn own_frame(frames: &[Frame]) -> Option<&Frame> {
     frames.iter().find(|frame| !Name::new(frame.function()).is_standard()).or(frames.first())
 }
 
 fn describe(access: &RaceAccess, is_earlier: bool) -> String {
     let when = if is_earlier { "earlier " } else { "" };
-    let place = telling(&access.frames).map_or_else(|| "a lost stack".into(), short_frame);
+    let place = own_frame(&access.frames).map_or_else(|| "a lost stack".into(), short_frame);
     let who = access
         .goroutine
         .map_or_else(|| "the main goroutine".into(), |number| format!("goroutine {number}"));
-    let origin = telling(&access.created_at)
+    let origin = own_frame(&access.created_at)
         .map(|site| format!(", started in {}", short_frame(site)))
         .unwrap_or_default();
     format!("{when}{} in {place} by {who}{origin}", access.operation)

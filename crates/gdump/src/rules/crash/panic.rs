@@ -14,8 +14,8 @@ pub(super) const INFO: RuleInfo = RuleInfo {
     kind: FindingKind::Crash,
     summary: "A panic, a fatal error or a fatal signal.",
     details: "It blames the program's innermost line in the goroutine that failed, unless memory is \
-        corrupt. A crash is an error, a panic that was recovered and logged is a warning, and a \
-        signal that was sent to the process is a note. SIGQUIT asks for a dump, and is no finding.",
+        corrupt. A crash is an error, but a panic that was recovered and logged, or a SIGABRT from \
+        outside, is a warning. SIGQUIT asks for a dump, and is no finding.",
     example: "\
 var counts map[string]int
 counts[key]++ // panic: assignment to entry in nil map",
@@ -47,26 +47,20 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
         && first.trace().frames().iter().any(Frame::is_panic);
     let mut candidate = match snapshot.dump.crash() {
         Some(crash) if crash.was_sent() => {
-            let signal = crash.message.split(':').next().unwrap_or_default();
-            let note = Candidate::new(
-                &INFO,
-                Severity::Note,
-                format!("the process was ended by a {signal} that was sent to it"),
-            );
+            let ending = Candidate::new(&INFO, Severity::Warning, "the process was sent SIGABRT");
             return vec![
-                note.advice("It did not fail by itself, so find out who sent the signal, and why.")
-                    .about(""),
+                ending.advice("Find out who sent it, such as a watchdog, and why.").about(""),
             ];
         }
         Some(crash)
             if matches!(crash.kind, CrashKind::Panic | CrashKind::Fatal | CrashKind::Signal) =>
         {
             let starts = ["panic: ", "[signal ", "fatal error: ", "signal arrived"];
-            let telling = crash
+            let headings = crash
                 .details
                 .iter()
                 .filter(|line| starts.iter().any(|start| line.starts_with(start)));
-            Candidate::new(&INFO, Severity::Error, &crash.message).evidence(telling)
+            Candidate::new(&INFO, Severity::Error, &crash.message).evidence(headings)
         }
         None if group.class == WaitClass::Running && has_recovered => {
             let message =

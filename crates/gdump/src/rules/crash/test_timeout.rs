@@ -108,10 +108,14 @@ fn has_hung(
         let wait = inference.activity(group).wait;
         wait.is_at_work() && !group.housekeeping && !group.is_in_a_bubble()
     };
-    let is_in_the_kernel = test.class == WaitClass::Syscall && test.longest_wait() == 0;
-    let is_at_a_lock = cause.last().class == WaitClass::Lock;
-    let is_moving =
-        is_at_work(cause.last()) || is_in_the_kernel || (is_at_work(test) && !is_at_a_lock);
+    let is_in_the_kernel = test.class == WaitClass::Syscall
+        && (test.longest_wait() == 0 || test.has_role(Role::ChildProcess));
+    let mut helpers = inference.graph.children(test.index).map(|kin| snapshot.group(kin.group));
+    let is_busy = is_at_work(test)
+        || helpers.any(|it| it.class == WaitClass::Running && it.was_started_where_waits(test));
+    let is_moving = is_at_work(cause.last())
+        || is_in_the_kernel
+        || (is_busy && cause.last().class != WaitClass::Lock);
     let Some(ran_for) = ran_for else { return !is_moving };
     // The printed time is rounded to a second.
     let has_most_of_the_time = timeout.is_none_or(|timeout| 2.0 * (ran_for as f64) >= timeout);
@@ -127,8 +131,8 @@ fn has_hung(
             && !may_be_on_a_timer(cause.last())
             && !snapshot.groups().any(is_at_work));
     match ran_for {
-        _ if test.longest_wait() > 0 => true,
         _ if is_moving => false,
+        _ if test.longest_wait() > 0 => true,
         SURELY_HUNG_SECONDS.. => true,
         MIN_HUNG_SECONDS.. => has_most_of_the_time || cannot_go_on,
         1.. => has_most_of_the_time && cannot_go_on,

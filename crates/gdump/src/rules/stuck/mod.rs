@@ -179,13 +179,11 @@ fn subject(chain: ChainRef<'_>, rule: &RuleInfo) -> Option<String> {
 fn is_worth_a_guess(chain: ChainRef<'_>) -> bool {
     let is_odd = |group: GroupRef<'_>| {
         let activity = chain.activity(group);
-        let is_named = activity.wait.may_be_a_rest() && group.hint().is_some();
-        let is_in_a_call = activity.lifecycle == Lifecycle::Unknown
-            && activity.job.is_none()
-            && group.facts.depth > 1;
-        chain.context.inference.concern(group).level > Level::Normal && !group.snapshot.is_whole()
-            || !is_named
-                && (is_in_a_call || (activity.is_held_up() && chain.concern.level > Level::Normal))
+        let is_in_a_call = (activity.lifecycle, activity.job) == (Lifecycle::Unknown, None)
+            && group.facts.depth > 1
+            && group.hint().is_none();
+        let is_open = activity.is_held_up() || !group.snapshot.is_whole();
+        is_in_a_call || (is_open && chain.concern.level > Level::Normal)
     };
     chain.groups().any(is_odd)
 }

@@ -6,10 +6,7 @@ use crate::infer::{Buildup, Cohort, Wait};
 use crate::rules::phrases::place;
 use crate::rules::{Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
-use crate::tuning::Share;
-
-/// Callers have built up if their births cover this much of the process's life.
-const BUILT_UP: Share = Share(0.5);
+use crate::tuning::BUILT_UP;
 
 pub(super) const INFO: RuleInfo = RuleInfo {
     name: "unreachable-peer",
