@@ -51,6 +51,6 @@ function accountsView(index) {
     hasIdleInNote && "A note about a fixed cost leaves its goroutines idle.",
     hidden > 0 && OF_WHOLE_DUMP,
   ];
-  const cards = el("div", "cards", barCard(index, "Goroutines", bars), suspectsCard(index));
-  return section("accounts", "Accounts", hints.filter(Boolean).join(" "), cards);
+  const cards = el("div", "cards", barCard(index, "What they do", bars), suspectsCard(index));
+  return section("accounts", "Goroutines", hints.filter(Boolean).join(" "), cards);
 }
