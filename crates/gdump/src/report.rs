@@ -12,7 +12,7 @@ use crate::compare;
 use crate::display::number;
 use crate::finding::{Finding, FindingKind};
 use crate::group::{Controller, Group, ThingCount};
-use crate::secrets::mask;
+use crate::secrets::{mask, mask_warning};
 use crate::snapshot::Snapshot;
 use crate::verdict::{Health, Ignored, SCHEMA_VERSION, Verdict};
 use crate::view::{TreeNode, View};
@@ -272,9 +272,7 @@ impl Analyzer {
     }
 
     fn report_of_races(&self, races: Vec<Race>, mut warnings: Vec<Warning>) -> Report {
-        for warning in &mut warnings {
-            warning.message = mask(&warning.message).into_owned();
-        }
+        warnings.iter_mut().for_each(mask_warning);
         let findings = self.race_findings(&races);
         Report {
             schema_version: SCHEMA_VERSION,

@@ -140,6 +140,13 @@ fn is_no_prose(word: &str) -> bool {
     !["token", "tokens", "auth", "authentication", "authorization"].contains(&word.as_str())
 }
 
+/// Masks a warning, which can quote a panic's message, a command or an argument.
+pub fn mask_warning(warning: &mut gdump_parse::Warning) {
+    for text in [&mut warning.source, &mut warning.message] {
+        *text = mask(text).into_owned();
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

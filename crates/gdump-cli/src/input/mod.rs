@@ -212,7 +212,7 @@ impl<'a> Inputs<'a> {
         }
         rest.warnings
             .extend(misses.into_iter().map(|miss| Warning::unreadable(miss.name, miss.cause)));
-        rest.warnings.iter_mut().for_each(mask_warning);
+        rest.warnings.iter_mut().for_each(gdump::secrets::mask_warning);
         Ok((rest, is_whole))
     }
 
@@ -245,13 +245,6 @@ impl<'a> Inputs<'a> {
             self.sources.iter().any(|source| source.local_file() == Some(Some(path)))
         };
         retype::inputs(source.map(PathBuf::from).filter(is_read).as_slice(), None, self.read)
-    }
-}
-
-/// Reports list the warnings, which can quote a panic's message, a command or an argument.
-pub fn mask_warning(warning: &mut Warning) {
-    for text in [&mut warning.source, &mut warning.message] {
-        *text = gdump::secrets::mask(text).into_owned();
     }
 }
 

@@ -74,8 +74,7 @@ impl<'a> Leak<'a> {
     /// The library object that the cohort stands for. A handler is known by its own code instead.
     pub fn thing(&self) -> Option<&'a Thing> {
         let main = self.cohort.main();
-        let serves_a_client = main.has_role(Role::Request) || main.has_role(Role::Handshake);
-        main.known_thing().filter(|_| !serves_a_client || main.has_role(Role::Stream))
+        main.known_thing().filter(|_| !main.serves_a_client() || main.has_role(Role::Stream))
     }
 
     /// Takes the first of some doubts that holds. At `Level::Normal` there is nothing to report.
@@ -98,8 +97,7 @@ impl<'a> Leak<'a> {
 /// One cohort for each library object, and one for each `go` statement of the rest.
 pub(super) fn cohorts<'a>(snapshot: &'a Snapshot, inference: &Inference) -> Vec<Cohort<'a>> {
     let is_unknown = |&group: &GroupRef<'_>| {
-        let serves_a_client = group.has_role(Role::Request) || group.has_role(Role::Handshake);
-        (group.facts.thing.is_none() || (!group.idle && serves_a_client))
+        (group.facts.thing.is_none() || (!group.idle && group.serves_a_client()))
             && !group.housekeeping
             && !group.is_idle_by_config()
             && !is_victim(group, inference)

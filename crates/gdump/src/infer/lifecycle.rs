@@ -77,7 +77,7 @@ fn lifecycle(
     let is_open = wait == Wait::Open;
     let is_reading = matches!(wait, Wait::Read | Wait::ClientRead);
     let in_background = matches!(job, None | Some(Job::AwayFromLoop));
-    let is_lasting = group.is_from_startup() || group.goroutine_ids.is_empty();
+    let is_lasting = group.may_be_from_startup();
     let resting = if is_lasting && !group.is_driven_by_peers() { Service } else { Owned };
     match job {
         Some(Job::Test) => (Lifecycle::Job, "it runs a test"),
@@ -217,8 +217,7 @@ fn is_generator(group: GroupRef<'_>, graph: &Graph) -> bool {
     let parents = graph
         .parents(group.index)
         .filter(|kin| !kin.is_inferred && is_free(snapshot.group(kin.group)));
-    let is_lasting =
-        group.is_from_startup() || group.goroutine_ids.is_empty() || !group.is_helper_closure();
+    let is_lasting = group.may_be_from_startup() || !group.is_helper_closure();
     let is_awaited = graph.main_parent(group.index).is_some_and(|parent| {
         let mut children = graph.children(parent.group).map(|kin| snapshot.group(kin.group));
         snapshot.group(parent.group).class == WaitClass::WaitGroup

@@ -194,8 +194,7 @@ impl<'a> Outage<'a> {
     /// Whether all of a pool's workers are in the middle of a job, at one line.
     fn has_lost_its_pool(&self, group: GroupRef<'_>) -> bool {
         let activity = self.inference.activity(group);
-        let is_pool =
-            group.count > 1 && (group.is_from_startup() || group.goroutine_ids.is_empty());
+        let is_pool = group.count > 1 && group.may_be_from_startup();
         activity.is_held_up()
             && match activity.job {
                 Some(Job::WorkItem) => free_workers(group, self.inference) == 0,

@@ -323,6 +323,16 @@ impl<'a> GroupRef<'a> {
         self.goroutine_ids.last().is_some_and(|&newest| self.snapshot.clock.is_startup_id(newest))
     }
 
+    /// Whether it dates from start-up, or the dump has no ids that could say otherwise.
+    pub fn may_be_from_startup(self) -> bool {
+        self.is_from_startup() || self.goroutine_ids.is_empty()
+    }
+
+    /// Whether it handles a client's request, or waits for its greeting.
+    pub fn serves_a_client(self) -> bool {
+        self.has_role(Role::Request) || self.has_role(Role::Handshake)
+    }
+
     /// Whether the longest of its waits began when the process did.
     pub fn waits_since_startup(self) -> bool {
         self.snapshot.clock.is_since_startup(self.longest_wait())

@@ -15,7 +15,7 @@ use super::{analyzer, diff, view};
 use crate::Outcome;
 use crate::args::Watch;
 use crate::failure::{Failure, plain};
-use crate::input::{MissKind, Remote, Taken, mask_warning, process, retype, samples};
+use crate::input::{MissKind, Remote, Taken, process, retype, samples};
 
 /// Older samples are thinned out past this, so that memory stays level.
 const MAX_SAMPLES_KEPT: usize = 120;
@@ -80,7 +80,7 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
                 troubles.push(Warning::unreadable(miss.name, format!("{what}: {}", miss.cause)));
             }
         }
-        troubles.iter_mut().for_each(mask_warning);
+        troubles.iter_mut().for_each(gdump::secrets::mask_warning);
         troubles.iter().for_each(|trouble| screen.say(&format!("warning: {trouble}")));
         warnings.extend(troubles.into_iter().take(MAX_WARNINGS_KEPT - warnings.len()));
         if is_hopeless {

@@ -84,7 +84,7 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     if !has_hung {
         candidate.finding.kind = FindingKind::Pressure;
         candidate = candidate.advice(match ran_for.zip(timeout) {
- Some((seconds, timeout)) if 2.0 * seconds as f64 >= timeout => "See whether it is polling for something that never comes. If it is only slow, raise -timeout.",
+ Some((seconds, timeout)) if is_most_of(seconds, timeout) => "See whether it is polling for something that never comes. If it is only slow, raise -timeout.",
             _ => "Raise -timeout, or find the slow tests with go test -v.",
         });
     } else if let Some(culprit) = snapshot.groups().find(|it| it.holds_up_its_bubble()) {
@@ -94,6 +94,10 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
             .advice("In a bubble, do not wait for a lock or for I/O that only the passing of time can end.");
     }
     vec![blame(candidate, chain, &tests)]
+}
+
+fn is_most_of(seconds: u64, timeout: f64) -> bool {
+    2.0 * seconds as f64 >= timeout
 }
 
 /// Whether a test has hung, rather than been cut short in a suite that is slow.
@@ -117,8 +121,7 @@ fn has_hung(
         || is_in_the_kernel
         || (is_busy && cause.last().class != WaitClass::Lock);
     let Some(ran_for) = ran_for else { return !is_moving };
-    // The printed time is rounded to a second.
-    let has_most_of_the_time = timeout.is_none_or(|timeout| 2.0 * (ran_for as f64) >= timeout);
+    let has_most_of_the_time = timeout.is_none_or(|timeout| is_most_of(ran_for, timeout));
     // A timer may be about to end a select, or a receive in the test itself.
     let may_be_on_a_timer = |group: GroupRef<'_>| {
         let is_receive = group.class == WaitClass::Receive && group.waits_in_a_test_file();
