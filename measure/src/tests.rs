@@ -49,8 +49,8 @@ fn dispatch() {
 
 #[test]
 fn warehouse() {
-    // A loop that has lost its wake-up looks idle.
-    assert_eq!(misses("warehouse/dumps"), both("wh08", NO_ROOT));
+    // A loop that has lost its wake-up looks idle, and those that wait for it like long polls.
+    assert_eq!(misses("warehouse/dumps"), both("wh08", "missed"));
 }
 
 #[test]

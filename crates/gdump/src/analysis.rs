@@ -89,7 +89,12 @@ impl Analysis {
 
     /// The verdict that its findings give, with these limits.
     pub(crate) fn verdict_with(&self, limits: Vec<String>, all_clear: &str) -> Verdict {
-        Verdict::new(&self.findings, Ignored::of(self.all_ignored()), limits, all_clear)
+        let verdict =
+            Verdict::new(&self.findings, Ignored::of(self.all_ignored()), limits, all_clear);
+        match self.suspects.first() {
+            Some(suspect) if verdict.ignored == 0 => verdict.leading_with(&suspect.description),
+            _ => verdict,
+        }
     }
 
     pub(crate) fn context(&self) -> Context<'_> {

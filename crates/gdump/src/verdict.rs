@@ -70,6 +70,15 @@ impl Verdict {
         Self { health, headline, limits, ignored: ignored.count }
     }
 
+    /// A reader may stop at the headline, so one that finds nothing begins with what is unexplained.
+    pub(crate) fn leading_with(mut self, suspect: &str) -> Self {
+        if let Some(rest) = self.headline.strip_prefix("No ") {
+            self.headline =
+                format!("Unexplained, but perhaps by design: {suspect}. Otherwise, no {rest}");
+        }
+        self
+    }
+
     /// An answer, followed by how many findings there are.
     pub(crate) fn headline(answer: &str, findings: &[Finding], ignored: u64) -> String {
         let mut tally = Vec::new();

@@ -30,7 +30,6 @@ pub(crate) enum Signal {
     CalledBack,
     StartedByTheType,
     InTheType,
-    SamePackage,
     SameMoment,
 }
 
@@ -60,7 +59,7 @@ pub(crate) struct Row {
 }
 
 #[rustfmt::skip]
-pub(crate) const SIGNALS: [Row; 21] = {
+pub(crate) const SIGNALS: [Row; 20] = {
     use Basis::*;
     use Needs::*;
     use ObjectKind::*;
@@ -112,8 +111,6 @@ pub(crate) const SIGNALS: [Row; 21] = {
             "the same type started it, and it has not ended"),
         row(InTheType, "in-the-type", LOCKS, Name, 70, ToBeInTime,
             "it is in a method of the same type, which may have the lock"),
-        row(SamePackage, "same-package", GATES, Name, 40, ToBeStuck,
-            "it waits in the same package"),
         row(SameMoment, "same-moment", GATES, Timing, 50, ToBeStuck,
             "its wait began when that of the first waiter did"),
     ]
@@ -165,7 +162,7 @@ mod tests {
     }
 
     #[test]
-    fn a_package_or_a_moment_alone_makes_no_link() {
-        assert!(!Signal::SamePackage.links() && !Signal::SameMoment.links());
+    fn a_type_or_a_moment_alone_makes_no_link() {
+        assert!(!Signal::InTheType.links() && !Signal::SameMoment.links());
     }
 }

@@ -100,7 +100,6 @@ fn is_seen(signal: Signal, pair: &Pair<'_>) -> bool {
                 && !pair.is_in_other_object
                 && !pair.is_fellow_caller()
         }
-        Signal::SamePackage => pair.has_same_package && !pair.is_fellow_caller(),
         Signal::SameMoment => {
             waiters.oldest > 0
                 && (waiter.waits_since_startup() || !other.waits_since_startup())

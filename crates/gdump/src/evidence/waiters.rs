@@ -197,8 +197,6 @@ impl<'a> Waiters<'a> {
                 }
             }
         }
-        pair.has_same_package |=
-            other.creator().is_some_and(|creator| self.packages.contains(&creator.package));
         if !self.receivers.is_empty() || !self.addresses.is_empty() {
             self.compare_receivers(other, &methods, &mut pair);
         }

@@ -14,7 +14,8 @@ use crate::catalog::{Role, ThingId};
 use crate::graph::{Graph, Kinship};
 use crate::snapshot::{GroupIndex, GroupRef};
 use crate::tuning::{
-    A_COMPANION_EACH, A_PARENT_EACH, IN_STEP, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP, sample,
+    A_COMPANION_EACH, A_PARENT_EACH, IN_STEP, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP,
+    STAMP_ERROR_MINUTES, sample,
 };
 
 /// A manager has a few dozen informers at most. More of a thing than this for each are another leak.
@@ -185,6 +186,20 @@ impl<'a> Family<'a> {
             }
         };
         self.companions().iter().any(is_at_work)
+    }
+
+    /// Whether the family is loops that still wake, a few for each live goroutine that started them.
+    pub fn are_tenants(&self) -> bool {
+        let has_parent_each = |loops: &GroupRef<'_>| {
+            self.graph.main_parent(loops.index).is_some_and(|kin| {
+                let parents = loops.snapshot.group(kin.group);
+                self.groups.contains(&parents)
+                    && !matches!(parents.class, WaitClass::Send | WaitClass::Lock)
+                    && A_COMPANION_EACH.is_reached(kin.parents, parents.count)
+            })
+        };
+        let mut named = self.groups.iter().filter(|it| !it.idle && !it.is_helper_closure());
+        named.any(|loops| loops.longest_wait() <= STAMP_ERROR_MINUTES && has_parent_each(loops))
     }
 
     fn serves_peer(&self, group: GroupRef<'_>) -> bool {

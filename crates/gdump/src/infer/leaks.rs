@@ -224,6 +224,7 @@ fn doubt_buildup<'a>(leak: Leak<'a>, inference: &Inference) -> Option<Leak<'a>> 
     let is_young = !is_waking && !buildup.has_outlived_timeouts(cohort);
     // A program makes its long-lived objects in a burst, but not those that are there to be used.
     let is_odd = thing.is_none_or(|thing| buildup.is_gradual() || !thing.used_in.is_empty());
+    let is_tenant = thing.is_none() && family.are_tenants();
     #[rustfmt::skip]
     let doubts = [
         (matches!(owner, Some(Owner::Peer | Owner::Connection)), Normal, ""),
@@ -232,6 +233,7 @@ fn doubt_buildup<'a>(leak: Leak<'a>, inference: &Inference) -> Option<Leak<'a>> 
         (is_helper && (is_helper_of_a_thing(cohort) || !family.companions().is_empty()), Normal, ""),
         (is_young, Unexplained, "even the oldest is young, so a timeout may yet end them"),
         (is_helper, Suspicious, "each is an idle part of a library's object, which may be in use"),
+        (is_tenant, Suspicious, "each has a live parent of its own, with loops that still wake, as a tenant does"),
         (is_waking && !is_convincing, Suspicious, "they still wake, so each may be doing useful work"),
         (is_burst && !is_odd && cohort.count < LONG_QUEUE, Normal, ""),
         (is_burst && (is_pool || !is_odd), Suspicious, "they were started in a burst or two, as a pool is"),

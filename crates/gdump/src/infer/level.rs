@@ -69,9 +69,10 @@ impl Activity {
 }
 
 impl Level {
-    /// One step up or down. What is worth a look stays so.
+    /// Some steps up, or one down. A step down makes a suspect of an alarm, and never clears one.
     pub fn moved(self, step: i8) -> Self {
         match self as i8 + step {
+            _ if step < 0 => self.min(Self::Suspicious),
             ..=1 => Self::Unexplained,
             2 => Self::Suspicious,
             _ => Self::Alarm,
@@ -136,7 +137,8 @@ mod tests {
     }
 
     #[test]
-    fn a_step_down_never_makes_a_wait_normal() {
+    fn a_step_down_never_clears_a_suspect() {
+        assert_eq!(Level::Suspicious.moved(-1), Level::Suspicious);
         assert_eq!(Level::Unexplained.moved(-1), Level::Unexplained);
         assert_eq!(Level::Alarm.moved(-1), Level::Suspicious);
         assert_eq!(Level::Suspicious.moved(2), Level::Alarm);

@@ -10,7 +10,9 @@ use crate::evidence::Awaited;
 use crate::graph::Graph;
 use crate::group::Origin;
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
-use crate::tuning::{A_COMPANION_EACH, A_PARENT_EACH, MIN_PATTERN, SPEAKS_FOR_GROUP, sample};
+use crate::tuning::{
+    A_COMPANION_EACH, A_PARENT_EACH, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP, sample,
+};
 
 /// A program has at most this many generators of one kind, but a pool of workers has more.
 const MAX_GENERATORS: u64 = 3;
@@ -100,7 +102,7 @@ fn lifecycle(
         Some(Job::Request) if is_reading && has_hijacked(group, graph) => {
             (Owned, "it has taken over its client's connection")
         }
-        Some(Job::Request) if is_open && may_watch_its_context(group) => {
+        Some(Job::Request) if is_open && may_be_long_poll(group, graph) => {
             (Unknown, "its client still waits, as that of a long poll does")
         }
         Some(Job::Request) => (Lifecycle::Job, "it handles a request"),
@@ -136,12 +138,17 @@ fn lifecycle(
     }
 }
 
-/// A long poll selects on its request's context, or its handler receives from nothing else.
-fn may_watch_its_context(group: GroupRef<'_>) -> bool {
-    matches!(group.class, WaitClass::Select | WaitClass::Channel)
-        || !(group.class == WaitClass::WaitGroup
-            || group.is_in_another_component()
-            || group.is_unary_request())
+/// A client has a few long polls open at most, whereas calls that hang pile up on its connection.
+fn may_be_long_poll(group: GroupRef<'_>, graph: &Graph) -> bool {
+    let connections: u64 = graph.parents(group.index).map(|kin| kin.parents).sum();
+    match group.class {
+        WaitClass::WaitGroup => false,
+        WaitClass::Receive if group.is_unary_request() => {
+            group.count <= MAX_PER_OWNER * connections
+        }
+        WaitClass::Receive => !group.is_in_another_component(),
+        _ => true,
+    }
 }
 
 fn job_of(group: GroupRef<'_>) -> Option<Job> {
@@ -179,18 +186,13 @@ fn in_context(
     awaited: &Awaited,
 ) -> Wait {
     let is_on_top = |role| group.facts.role(role).is_some_and(|it| it.frame == group.facts.site);
+    let is_own = group.origins.get(group.facts.site) == Some(&Origin::Application);
     match wait {
         Wait::Send if job.is_none() && !awaited.is_awaited_once && is_generator(group, graph) => {
             Wait::GeneratorSend
         }
         // The program's own `acquire` is as often where its workers wait for their next job.
-        Wait::Pool if job.is_none() && group.origins[group.facts.site] == Origin::Application => {
-            if group.class == WaitClass::Send {
-                wait
-            } else {
-                Wait::Open
-            }
-        }
+        Wait::Pool if job.is_none() && is_own && group.class != WaitClass::Send => Wait::Open,
         // Those that wait for a new connection, and not a free one, have each started a dialler.
         Wait::Pool if is_on_top(Role::Call) => {
             let dials = graph

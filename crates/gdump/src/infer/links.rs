@@ -194,7 +194,7 @@ impl<'a> Search<'a> {
                     && activity.wait != Wait::Lock
                     && !matches!(activity.job, Some(Job::Request | Job::Test))
             }
-            Signal::SamePackage | Signal::SameMoment => {
+            Signal::SameMoment => {
                 activity.is_held_up()
                     && !is_upstream
                     && (self.coincides(sign) || self.waiters.oldest == 0)

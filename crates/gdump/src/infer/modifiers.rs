@@ -77,9 +77,14 @@ pub(super) fn concern(group: GroupRef<'_>, inference: &Inference) -> Concern {
         return Concern::NONE;
     }
     let modifiers = modifiers_of(group, inference);
-    let steps = modifiers.iter().map(|modifier| modifier.step).reduce(i8::saturating_add);
-    let doubt = modifiers.iter().find(|it| it.step < 0).map_or(activity.doubt(), |it| it.reason);
-    Concern::new(steps.map_or(activity.level(), |steps| activity.level().moved(steps)), doubt)
+    if modifiers.iter().any(|it| it.is_decisive()) {
+        return Concern::ALARM;
+    }
+    let level = modifiers.iter().fold(activity.level(), |level, it| level.moved(it.step));
+    Concern::new(
+        level,
+        modifiers.iter().find(|it| it.step < 0).map_or(activity.doubt(), |it| it.reason),
+    )
 }
 
 fn are_clients_gone(stall: &Stall<'_>) -> bool {

@@ -238,9 +238,9 @@ impl<'a> ChainRef<'a> {
         let on_path = self.path.iter().rev().find_map(|&group| self.group(group).own_frame());
         finding.look_at = cause.own_frame().or(on_path).cloned();
         finding.calls = cause.key_calls();
-        // Its own victims are in its package too, which says nothing against them.
+        // Its own victims stopped when it did, which says nothing against them.
         let is_news = |it: &&Sign| {
-            it.signal < Signal::SamePackage || !self.members.contains(&it.members.group)
+            it.signal != Signal::SameMoment || !self.members.contains(&it.members.group)
         };
         for sign in self.context.inference.candidates(self.chain.end()).iter().filter(is_news) {
             let group = self.group(sign.members.group);

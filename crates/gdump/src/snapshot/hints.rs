@@ -13,7 +13,7 @@ pub(crate) struct Hint {
 }
 
 #[rustfmt::skip]
-pub(crate) const HINTS: [Hint; 3] = [
+pub(crate) const HINTS: [Hint; 2] = [
     Hint { name: "named-as-lasting", calls: 3, words: &[
         "stream", "watch", "subscribe", "subscription", "listen", "poll", "longpoll", "tail",
         "follow", "pump", "tunnel", "websocket", "ws", "sse", "events", "changes", "updates",
@@ -21,10 +21,6 @@ pub(crate) const HINTS: [Hint; 3] = [
     ] },
     Hint { name: "named-as-loop", calls: 1, words: &[
         "run", "loop", "serve", "work", "main", "daemon",
-    ] },
-    Hint { name: "named-as-next-job", calls: 1, words: &[
-        "next", "pop", "take", "dequeue", "recv", "receive", "accept", "consume", "idle", "park",
-        "acquire", "read",
     ] },
 ];
 

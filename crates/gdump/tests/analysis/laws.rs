@@ -156,6 +156,13 @@ proptest! {
     }
 
     #[test]
+    fn a_name_never_makes_a_suspect_healthy(minutes in 16..=25_u32, name in "Watch|Poll|Run|Stream") {
+        let stack = |name: &str| format!("app/feed.(*Feed).{name}:20 app/api.(*Server).sync:50");
+        let health = |name: &str| Process::aged(30).with(go("select", minutes, &stack(name)).times(2)).analysis().verdict().health;
+        prop_assert_eq!((health("Fetch"), health(&name)), (Health::Unknown, Health::Unknown));
+    }
+
+    #[test]
     fn neutral_names_change_nothing(process in any_scene(), prefix in "(up|de|re)(stream|tail|watch)|zq") {
         let analysis = gdump::analyze(renamed(&process, |name| format!("{prefix}{}", name.to_lowercase())));
         prop_assert_eq!(verdict(&analysis), verdict(&process.analysis()), "{}", all_text(process.analysis().findings()));
@@ -221,12 +228,11 @@ fn an_ignored_leak_does_not_come_back_as_growth() {
             .to_vec()
     };
     let diff = |config: &str, dumps: &[Dump]| {
-        compare::diff(
-            &Analyzer::new().config(config.parse().unwrap()),
-            dumps.to_vec(),
-            &View::default(),
-        )
-        .findings
+        let analyzer = Analyzer::new().config(config.parse().unwrap());
+        let mut findings = compare::diff(&analyzer, dumps.to_vec(), &View::default()).findings;
+        // Its long polls are a suspect, which is another matter.
+        findings.retain(|it| it.rule != "suspect");
+        findings
     };
     let growth = diff("", &series()[..2]).remove(0);
     assert_eq!(growth.rule, "growth");

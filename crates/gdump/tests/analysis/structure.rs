@@ -312,3 +312,18 @@ fn a_write_to_descriptor_1_is_to_standard_output() {
         !title("0x1?").contains("standard output") && !title("0x7").contains("standard output")
     );
 }
+
+#[test]
+fn handlers_on_a_cond_whose_clients_still_wait_are_a_suspect() {
+    let polls = go("sync.Cond.Wait", 25, "app/kv.(*Store).WaitIndex:20 app/api.(*Server).get:50");
+    let analysis = Process::aged(30).with(polls.times(30).piling().requests()).analysis();
+    assert_eq!(analysis.verdict().health, gdump::Health::Unknown);
+}
+
+#[test]
+fn a_headline_that_finds_nothing_leads_with_what_is_unexplained() {
+    let wait = go("select", 4, "app/feed.(*Feed).Fetch:20 app/api.(*Server).sync:50");
+    let verdict = Process::aged(30).with(wait).analysis().verdict();
+    assert_eq!(verdict.health, gdump::Health::Healthy);
+    assert!(verdict.headline.starts_with("Unexplained, but perhaps by design: goroutine"));
+}
