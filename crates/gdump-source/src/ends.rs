@@ -1,231 +1,169 @@
-//! Finds the other ends of a channel, a Cond or a WaitGroup, and whether those are all.
+//! The other end of a wait on a channel, a WaitGroup or a Cond, and who can still get there.
 
-use gdump::code::{End, Operand, Operation};
-use tree_sitter::Node;
+use std::collections::BTreeMap;
 
-use crate::names::{Object, is_exported, resolve, value_given};
-use crate::package::Scope;
-use crate::syntax::{
-    ancestors, callee_name, children, declaration, first_line, function_of, is_field, is_receive,
-    loops_around, method_call, own_nodes, type_name,
-};
+use gdump::code::{Party, Reach};
 
-/// What one mention of the object does with it.
-enum Use<'a> {
-    Send,
-    Receive,
-    /// `close`, `Done`, `Signal` or `Broadcast`.
-    Release,
-    /// It is given the value of this call of `make`, or of `sync.NewCond`.
-    Made(Node<'a>),
-    Harmless,
-    /// It gets another name, so that not every end can be found.
-    Escape,
+use crate::model::Program;
+use crate::model::graph::{At, Func, FuncId, Mode, StepId, Verb};
+use crate::model::slots::Made;
+use crate::model::types::Direction;
+use crate::object::Object;
+use crate::paths::{Doers, doers};
+use crate::stacks::Stacks;
+
+/// How many calls up a function is followed to the goroutines that run it.
+const MAX_CALL_DEPTH: usize = 4;
+
+#[derive(Debug)]
+pub(crate) struct Ends {
+    pub uses: Vec<At>,
+    pub doers: Doers,
+    pub reach: Reach,
+    pub parties: Vec<Party>,
 }
 
-/// Fills in what the package says about the operand that `expression` is.
-pub(crate) fn describe<'a>(scope: Scope<'a>, expression: Node<'a>, operand: &mut Operand) {
-    let Some(object) = resolve(scope, expression) else { return };
-    let word = match object {
-        Object::Field { name, .. } | Object::Global(name) => name,
-        Object::Local(declared) => scope.file.text_of(declared),
-    };
-    let declarer = if let Object::Local(declared) = object { function_of(declared) } else { None };
-    let mut is_whole = declarer.is_some() || (!is_exported(word) && scope.sees_every(word));
-    let (mut capacities, mut ends) = (Vec::new(), Vec::new());
+impl Ends {
+    /// `verbs` are those that end the wait.
+    pub fn of(
+        program: &mut Program,
+        stacks: &mut Stacks<'_>,
+        object: &Object,
+        verbs: &[Verb],
+    ) -> Self {
+        let mut uses = object.uses_by(program, verbs);
+        let doers = doers(program, object, &uses);
+        // A method value, such as `wg.Done`, can be called from anywhere.
+        let is_passed = uses.iter().any(|&it| program.step(it).mode == Mode::Passed);
+        // So can a method of a channel's type, through an interface.
+        let is_channel = verbs.contains(&Verb::Send) || verbs.contains(&Verb::Receive);
+        let is_passed = is_passed
+            || (is_channel
+                && !object
+                    .uses_by(
+                        program,
+                        &[
+                            Verb::Method,
+                            Verb::Wait,
+                            Verb::Done,
+                            Verb::Signal,
+                            Verb::Lock,
+                            Verb::Unlock,
+                        ],
+                    )
+                    .is_empty());
+        uses.sort_by_key(|&it| program.step(it).mode == Mode::Passed);
+        let direction =
+            if verbs.contains(&Verb::Receive) { Direction::Receive } else { Direction::Send };
+        let maker = object.maker(program).filter(|_| object.is_local(program));
+        let mut reach =
+            if object.has_all(direction) && !is_passed { Reach::Parties } else { Reach::Unknown };
+        for &at in &uses {
+            if reach > Reach::Callers {
+                reach = reach.min(reach_of(program, at, maker, 0));
+            }
+        }
 
-    let mentions: Vec<(Scope<'a>, Node<'a>)> = match declarer {
-        Some(_) => scope.file.identifiers_named(word).into_iter().map(|it| (scope, it)).collect(),
-        None => scope.identifiers(word).collect(),
-    };
-    for (scope, identifier) in mentions {
-        let Some((mention, usage)) = use_at(scope, identifier, &object) else { continue };
-        match (usage, operand.operation) {
-            (Use::Receive, Operation::Send)
-            | (Use::Send, Operation::Receive)
-            | (Use::Release, Operation::Receive | Operation::Wait) => {
-                let (end, is_reachable_otherwise) = end_at(scope, mention, declarer);
-                is_whole &= !is_reachable_otherwise;
-                ends.extend(end);
+        let mut parties: BTreeMap<usize, Party> = BTreeMap::new();
+        for (&func, steps) in &doers {
+            let positions = stacks.positions(program, func);
+            let ahead = if positions.is_empty() {
+                Vec::new()
+            } else {
+                steps_ahead(&program.funcs[func], steps)
+            };
+            for position in positions {
+                let body = &program.funcs[func];
+                // A call that is being made has its own frame, which says how far it has got.
+                let here = steps
+                    .contains_key(&position.step)
+                    .then_some(position.step)
+                    .filter(|_| position.frame == 0);
+                let later = body.steps[position.step].next.iter().find_map(|&next| ahead[next]);
+                let running =
+                    stacks.running_defer(program, func, position).unwrap_or(position.step);
+                let is_pending =
+                    |step: &&StepId| body.steps[**step].mode == Mode::Deferred && **step < running;
+                let Some(step) = here.or(later).or(steps.keys().find(is_pending).copied()) else {
+                    continue;
+                };
+                if program.step(steps[&step]).mode == Mode::Passed {
+                    continue;
+                }
+                // Any goroutine at work has its deferred calls pending. This function is itself what waits.
+                let is_waiting = position.frame <= stacks.all[position.stack].wrappers
+                    || body.steps[position.step].is_exit();
+                let is_own = program.funcs[steps[&step].func].decl == body.decl;
+                let deferred = (here.or(later).is_none() && is_waiting && is_own)
+                    .then(|| program.place(At { func, step }));
+                let (stack, place) = (position.stack, program.place(steps[&step]));
+                let maker = stacks.maker(program, stack, maker);
+                let party = parties.entry(stack).or_insert(Party {
+                    stack,
+                    place,
+                    deferred: deferred.clone(),
+                    text: program.use_at(steps[&step]).text.clone(),
+                    is_certain: true,
+                    was_handed_it: false,
+                    maker,
+                });
+                party.deferred = party.deferred.take().filter(|_| deferred.is_some());
             }
-            (Use::Made(call), _) => {
-                let size = call.child_by_field_name("arguments").and_then(|it| it.named_child(1));
-                capacities.push(size.map_or("0", |it| scope.file.text_of(it)));
-            }
-            (Use::Escape, _) => is_whole = false,
-            _ => {}
+        }
+        Self { uses, doers, reach, parties: parties.into_values().collect() }
+    }
+}
+
+/// The cancel function of the nearest context that the program has made on the way to this one.
+pub(crate) fn cancel_of(program: &mut Program, context: &Object) -> Option<Object> {
+    let cancel = context.makes(program).find_map(|(_, made)| match made {
+        Made::Context { cancel, .. } => Some(*cancel),
+        _ => None,
+    })?;
+    Some(Object::plain(program, cancel))
+}
+
+/// For each step, one of these that can follow it.
+fn steps_ahead(func: &Func, wanted: &BTreeMap<StepId, At>) -> Vec<Option<StepId>> {
+    let mut before = vec![Vec::new(); func.steps.len()];
+    for (id, step) in func.steps.iter().enumerate() {
+        step.next.iter().for_each(|&next| before[next].push(id));
+    }
+    let mut ahead = vec![None; func.steps.len()];
+    let mut pending: Vec<(StepId, StepId)> = wanted.keys().rev().map(|&it| (it, it)).collect();
+    while let Some((step, goal)) = pending.pop() {
+        if ahead[step].is_none() {
+            ahead[step] = Some(goal);
+            pending.extend(before[step].iter().map(|&it| (it, goal)));
         }
     }
-    capacities.dedup();
-    let is_channel = operand.operation != Operation::Wait;
-    if let ([capacity], true) = (&capacities[..], is_channel) {
-        operand.capacity = Some((*capacity).to_owned());
-    }
-    operand.has_all_ends = is_whole && (!is_channel || !capacities.is_empty());
-    operand.local_to = declarer.map(|function| scope.file.body(function));
-    operand.ends = ends;
+    ahead
 }
 
-/// The expression that an identifier is the end of, and its use, if it may be the object.
-fn use_at<'a>(
-    scope: Scope<'a>,
-    identifier: Node<'a>,
-    object: &Object<'a>,
-) -> Option<(Node<'a>, Use<'a>)> {
-    let parent = identifier.parent()?;
-    let keyed = parent
-        .parent()
-        .filter(|it| it.kind() == "keyed_element" && it.named_child(0) == Some(parent));
-    if let Some(keyed) = keyed {
-        let Object::Field { owner, .. } = object else { return None };
-        let literal = keyed.parent()?.parent()?;
-        let is_other_type = literal.kind() == "composite_literal"
-            && type_name(scope.file.field(literal, "type")) != owner;
-        return (!is_other_type).then(|| {
-            (identifier, given(scope, keyed.named_child(1).and_then(|it| it.named_child(0))))
+/// Who can come to a step. `maker` is the function that has the object as a local.
+fn reach_of(program: &mut Program, at: At, maker: Option<FuncId>, depth: usize) -> Reach {
+    if program.step(at).mode == Mode::Passed || depth > MAX_CALL_DEPTH {
+        return Reach::Callers;
+    }
+    if Some(at.func) == maker {
+        return Reach::Parties;
+    }
+    let (callers, is_whole) = program.callers(at.func);
+    let has_loop = program.funcs[at.func].steps.iter().any(|it| it.in_loop.is_some());
+    // Only what is handed a local can use it, so its function's other callers do not matter.
+    let mut reach = if maker.is_some() || (is_whole && !callers.is_empty()) {
+        Reach::Parties
+    } else {
+        Reach::Callers
+    };
+    for call in callers {
+        let step = program.step(call);
+        reach = reach.min(match step.mode {
+            _ if reach == Reach::Callers => break,
+            Mode::Go if maker.is_none() && has_loop && step.in_loop.is_none() => Reach::Services,
+            Mode::Go if maker.is_none() => Reach::Callers,
+            _ => reach_of(program, call, maker, depth + 1),
         });
     }
-    let is_field_name = is_field(parent, "field", identifier);
-    if is_field_name != matches!(object, Object::Field { .. })
-        || (!is_field_name && identifier.kind() != "identifier")
-    {
-        return None;
-    }
-    let mention = if is_field_name { parent } else { identifier };
-    match resolve(scope, mention) {
-        Some(found) if found == *object => {
-            Some((mention, classify(scope, mention).unwrap_or(Use::Escape)))
-        }
-        None if is_field_name => Some((mention, Use::Escape)),
-        _ => None,
-    }
-}
-
-fn given<'a>(scope: Scope<'a>, value: Option<Node<'a>>) -> Use<'a> {
-    match value {
-        Some(call) if matches!(scope.file.field(call, "function"), "make" | "sync.NewCond") => {
-            Use::Made(call)
-        }
-        Some(value)
-            if matches!(
-                scope.file.text_of(value).trim_start_matches('&'),
-                "nil" | "sync.WaitGroup{}"
-            ) =>
-        {
-            Use::Harmless
-        }
-        _ => Use::Escape,
-    }
-}
-
-fn classify<'a>(scope: Scope<'a>, mention: Node<'a>) -> Option<Use<'a>> {
-    let (file, parent) = (scope.file, mention.parent()?);
-    Some(match parent.kind() {
-        "send_statement" if is_field(parent, "channel", mention) => Use::Send,
-        "range_clause" => Use::Receive,
-        "unary_expression" if is_receive(file, parent) => Use::Receive,
-        "binary_expression" => Use::Harmless,
-        "var_spec" if parent.child_by_field_name("value").is_none() => Use::Harmless,
-        "var_spec" => given(scope, value_given(mention)),
-        "expression_list" if is_field(parent.parent()?, "left", parent) => {
-            given(scope, value_given(mention))
-        }
-        "argument_list" => match file.field(parent.parent()?, "function") {
-            "close" => Use::Release,
-            "len" | "cap" => Use::Harmless,
-            _ => Use::Escape,
-        },
-        "selector_expression" => match method_call(file, parent.parent()?) {
-            Some((_, "Done" | "Signal" | "Broadcast")) => Use::Release,
-            Some((_, "Wait")) => Use::Harmless,
-            Some((_, "Add")) if !file.field(parent.parent()?, "arguments").contains('-') => {
-                Use::Harmless
-            }
-            _ if file.field(parent, "field") == "L" => Use::Harmless,
-            _ => Use::Escape,
-        },
-        _ => Use::Escape,
-    })
-}
-
-/// How a closure comes to run.
-#[derive(PartialEq, Eq)]
-enum Start {
-    Goroutine,
-    /// It is deferred or called where it is written, and so is a part of the function around it.
-    InPlace,
-    /// It is kept, or handed to somebody.
-    Unknown,
-}
-
-fn start_of(scope: Scope<'_>, closure: Node<'_>) -> Start {
-    match closure.parent().map(|it| (it.kind(), it.parent())) {
-        Some(("call_expression", Some(outer))) if outer.kind() == "go_statement" => {
-            Start::Goroutine
-        }
-        Some(("call_expression", _)) => Start::InPlace,
-        Some(("argument_list", Some(call))) if callee_name(scope.file, call) == "Go" => {
-            Start::Goroutine
-        }
-        _ => Start::Unknown,
-    }
-}
-
-/// The end at a mention, and whether it can be reached by a goroutine that is not there yet.
-fn end_at<'a>(
-    scope: Scope<'a>,
-    mention: Node<'a>,
-    declarer: Option<Node<'a>>,
-) -> (Option<End>, bool) {
-    let is_closure = |it: Node<'_>| it.kind() == "func_literal" && Some(it) != declarer;
-    let mut functions = std::iter::successors(function_of(mention), |&it| function_of(it));
-    let Some(function) =
-        functions.find(|&it| !is_closure(it) || start_of(scope, it) != Start::InPlace)
-    else {
-        return (None, true);
-    };
-    let mut end =
-        End::new(scope.file.place(mention, first_line(mention)), scope.file.body(function));
-    let service_loop = loops_around(mention).find(|&it| is_endless(it, mention));
-    if let Some(service_loop) = service_loop.filter(|_| is_started_once(scope, function)) {
-        end.is_service = true;
-        let returns =
-            own_nodes(service_loop).into_iter().filter(|it| it.kind() == "return_statement");
-        // Ending when told to is no surprise, so those that an error causes come first.
-        let (mut on_error, on_request): (Vec<_>, Vec<_>) =
-            returns.partition(|&it| ancestors(it).take(3).any(|it| it.kind() == "if_statement"));
-        on_error.extend(on_request);
-        end.returns = on_error.into_iter().map(first_line).collect();
-    }
-    let is_direct_child =
-        start_of(scope, function) == Start::Goroutine && function_of(function) == declarer;
-    (Some(end), declarer.is_some() && is_closure(function) && !is_direct_child)
-}
-
-/// Whether a loop goes on until it is left, and waits rather than polls.
-fn is_endless(for_loop: Node<'_>, mention: Node<'_>) -> bool {
-    let head = for_loop.named_child(0).filter(|it| it.kind() != "block");
-    let select = ancestors(mention).take(4).find(|it| it.kind() == "select_statement");
-    let polls =
-        select.is_some_and(|it| children(it).iter().any(|case| case.kind() == "default_case"));
-    !polls
-        && head.is_none_or(|head| is_field(head, "right", mention) && head.kind() == "range_clause")
-}
-
-/// Whether a function is only ever run as a goroutine, or has the name of one that is.
-fn is_started_once(scope: Scope<'_>, function: Node<'_>) -> bool {
-    if declaration(function) != Some(function) {
-        return start_of(scope, function) == Start::Goroutine;
-    }
-    let name = scope.file.field(function, "name");
-    let is_started = |(scope, mention): (Scope<'_>, Node<'_>)| {
-        let is_go = |it: Node<'_>| {
-            it.kind() == "go_statement"
-                || (it.kind() == "call_expression" && callee_name(scope.file, it) == "Go")
-        };
-        mention.parent().is_some_and(|it| it.kind().ends_with("_declaration"))
-            || ancestors(mention).any(is_go)
-    };
-    matches!(name, "Run" | "Serve")
-        || (!is_exported(name) && scope.identifiers(name).all(is_started))
+    reach
 }

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
+use aho_corasick::AhoCorasick;
 use gdump::Frame;
 use walkdir::{DirEntry, WalkDir};
 
@@ -10,6 +11,9 @@ use walkdir::{DirEntry, WalkDir};
 const MAX_MODULE_DEPTH: usize = 4;
 /// Nobody writes a larger file by hand, and generated code does not wait.
 const MAX_FILE_BYTES: u64 = 2 << 20;
+
+/// In a search of the whole checkout, larger files are taken to be generated.
+const MAX_SEARCHED_BYTES: u64 = 256 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Folders {
@@ -20,13 +24,20 @@ pub(crate) struct Folders {
     modules: OnceLock<Vec<(String, PathBuf, usize)>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Found {
     pub folder: PathBuf,
     /// The folder as it is shown: relative to its checkout, and empty or with a final slash.
     pub shown: String,
     pub name: String,
     pub is_in_checkout: bool,
+}
+
+impl Found {
+    /// As it is shown.
+    pub fn path(&self) -> String {
+        format!("{}{}", self.shown, self.name)
+    }
 }
 
 impl Folders {
@@ -43,8 +54,9 @@ impl Folders {
         }
     }
 
-    pub fn confine(&mut self) {
-        (self.module_cache, self.standard_library) = (None, None);
+    pub fn confined(&self) -> Self {
+        let (checkouts, modules) = (self.checkouts.clone(), self.modules.clone());
+        Self { checkouts, module_cache: None, standard_library: None, modules }
     }
 
     pub fn find(&self, frame: &Frame) -> Option<Found> {
@@ -53,6 +65,12 @@ impl Folders {
         let name = parts.last().filter(|name| name.ends_with(".go"))?;
         if parts.contains(&"..") {
             return None;
+        }
+        if frame.function().is_empty() {
+            return self
+                .checkouts
+                .iter()
+                .find_map(|it| within(it, &it.join(parts.join("/")), true));
         }
         let package = import_path(frame.function());
         let in_package = |folder: &Path, path: &str| folder.join(path).join(name);
@@ -90,6 +108,17 @@ impl Folders {
             .or_else(|| self.by_suffix(&package, &parts))
     }
 
+    /// The folder of a package of the checkouts' own modules, and how it is shown.
+    pub fn package(&self, import_path: &str) -> Option<(PathBuf, String)> {
+        self.modules().iter().find_map(|(module, folder, checkout)| {
+            let rest = import_path.strip_prefix(module.as_str())?;
+            let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+            let folder = folder.join(rest).canonicalize().ok()?;
+            let shown = shown(&self.checkouts[*checkout], &folder)?;
+            Some((folder, if shown.is_empty() { shown } else { shown + "/" }))
+        })
+    }
+
     /// The file with the longest end of the path. A package other than `main` keeps its folder's name.
     fn by_suffix(&self, package: &str, parts: &[&str]) -> Option<Found> {
         // Where there are modules, they have said where each other package is.
@@ -102,7 +131,10 @@ impl Folders {
         let bases: Vec<_> = self.checkouts.iter().map(|it| (it, it)).chain(modules).collect();
         (0..=parts.len().checked_sub(least)?).find_map(|from| {
             let suffix = parts[from..].join("/");
-            bases.iter().find_map(|(base, checkout)| within(checkout, &base.join(&suffix), true))
+            let mut found = bases
+                .iter()
+                .filter_map(|(base, checkout)| within(checkout, &base.join(&suffix), true));
+            found.find(|it| package != "main" || is_of_main(it))
         })
     }
 
@@ -128,20 +160,43 @@ impl Folders {
         })
     }
 
-    /// The Go files of the checkouts, less tests and vendored ones, each with the path to show.
-    pub fn own_files(&self) -> impl Iterator<Item = (PathBuf, String)> {
-        self.checkouts.iter().flat_map(|checkout| {
-            let entries = WalkDir::new(checkout)
-                .sort_by_file_name()
-                .into_iter()
-                .filter_entry(is_own)
-                .flatten();
-            entries.filter_map(move |entry| {
-                let shown = shown(checkout, entry.path())?;
-                let is_wanted = shown.ends_with(".go") && !shown.ends_with("_test.go");
-                (is_wanted && entry.file_type().is_file()).then(|| (entry.into_path(), shown))
-            })
+    /// The Go files of the checkouts that have one of these texts, less tests and vendored ones.
+    pub fn own_files_with(&self, texts: &[String]) -> Vec<Found> {
+        let mut files = Vec::new();
+        for checkout in &self.checkouts {
+            let walk = WalkDir::new(checkout).sort_by_file_name().into_iter().filter_entry(is_own);
+            let is_wanted = |name: &str| name.ends_with(".go") && !name.ends_with("_test.go");
+            let own = walk.flatten().filter(|it| it.file_name().to_str().is_some_and(is_wanted));
+            files.extend(own.map(|it| (checkout, it.into_path())));
+        }
+        let Ok(searcher) = AhoCorasick::new(texts) else { return Vec::new() };
+        let search = |files: &[(&PathBuf, PathBuf)]| {
+            let is_small =
+                |path: &Path| path.metadata().is_ok_and(|it| it.len() <= MAX_SEARCHED_BYTES);
+            let has_text = |path: &Path| {
+                is_small(path) && read_file(path).is_some_and(|it| searcher.is_match(&it))
+            };
+            Vec::from_iter(
+                files
+                    .iter()
+                    .filter(|it| has_text(&it.1))
+                    .filter_map(|(root, path)| within(root, path, true)),
+            )
+        };
+        let share =
+            files.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
+        std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                files.chunks(share.max(1)).map(|it| scope.spawn(|| search(it))).collect();
+            threads.into_iter().flat_map(|it| it.join().unwrap_or_default()).collect()
         })
+    }
+
+    /// The import path of a folder, if it is in a module.
+    pub fn import_path_of(&self, folder: &Path) -> Option<String> {
+        let modules = self.modules().iter().filter(|(_, root, _)| folder.starts_with(root));
+        let (module, root, _) = modules.max_by_key(|(_, root, _)| root.components().count())?;
+        Some(format!("{module}/{}", shown(root, folder)?).trim_end_matches('/').to_owned())
     }
 }
 
@@ -163,6 +218,11 @@ pub(crate) fn read_file(path: &Path) -> Option<String> {
     is_readable(path).then(|| std::fs::read_to_string(path).ok())?
 }
 
+fn is_of_main(found: &Found) -> bool {
+    let text = read_file(&found.folder.join(&found.name)).unwrap_or_default();
+    text.lines().any(|line| line.starts_with("package main"))
+}
+
 fn is_own(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     entry.depth() == 0
@@ -170,7 +230,7 @@ fn is_own(entry: &DirEntry) -> bool {
             || ["vendor", "testdata", "node_modules"].contains(&&*name))
 }
 
-fn import_path(function: &str) -> String {
+pub(crate) fn import_path(function: &str) -> String {
     let plain = function.split('[').next().unwrap_or_default();
     let last = plain.rfind('/').map_or(0, |slash| slash + 1);
     let end = plain[last..].find('.').map_or(plain.len(), |dot| last + dot);

@@ -5,60 +5,95 @@
 //! let analyzer = gdump::Analyzer::new().source(source);
 //! ```
 //!
-//! It goes by syntax and declarations, and needs no Go toolchain. Only the files that a dump leads
-//! to are parsed, and a file that does not fit the dump is not used.
+//! It goes by syntax and declarations, and needs no Go toolchain. Only the declarations that a dump
+//! leads to are parsed, and a file that does not fit the dump is not used.
 
+mod bugs;
 mod ends;
 mod folders;
 mod locks;
-mod names;
-mod package;
-mod statement;
-mod syntax;
+mod model;
+mod object;
+mod paths;
+mod stacks;
+mod waits;
 
-use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use gdump::code::{Place, Source, Statement};
-use gdump::{Frame, WaitClass};
+use foldhash::HashMap;
+use gdump::Frame;
+use gdump::code::{Bug, Place, Source, Stack, Wait};
 
 pub use crate::folders::module_in;
-use crate::folders::{Folders, Found};
-use crate::package::{File, Package, Scope};
+use crate::folders::{Folders, Found, import_path};
+use crate::model::{DeclId, MAX_LOWERED_BYTES, Program};
+use crate::stacks::{Stacks, has_name, is_on_a_channel};
+use crate::waits::Reader;
+
+/// The files that are searched for the calls which make a leaked object.
+const MAX_FILES_WITH_MAKERS: usize = 32;
 
 /// The source of a Go program, in one or more folders.
 #[derive(Debug)]
 pub struct GoSource {
-    folders: Folders,
+    folders: Arc<Folders>,
     state: Mutex<State>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct State {
-    packages: HashMap<PathBuf, Arc<Package>>,
-    misfits: BTreeSet<String>,
+    program: Program,
+    /// By a frame's package and file.
+    found: HashMap<(String, String), Option<Found>>,
     was_asked: bool,
     has_fitted: bool,
+    is_cut_short: bool,
 }
 
 impl GoSource {
     /// The source in these checkouts. Libraries are also looked for in the module cache and in
     /// `GOROOT`, where the environment names those. No other file is ever read.
     pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { folders: Folders::new(folders.into_iter().map(Into::into)), state: Mutex::default() }
+        Self::in_folders(Folders::new(folders.into_iter().map(Into::into)))
+    }
+
+    fn in_folders(folders: Folders) -> Self {
+        let folders = Arc::new(folders);
+        let program = Program::new(folders.clone(), Default::default());
+        let state = State {
+            program,
+            found: HashMap::default(),
+            was_asked: false,
+            has_fitted: false,
+            is_cut_short: false,
+        };
+        Self { folders, state: Mutex::new(state) }
     }
 
     /// Reads nothing outside the checkouts, not even the module cache or `GOROOT`.
     #[must_use]
-    pub fn confined(mut self) -> Self {
-        self.folders.confine();
-        self
+    pub fn confined(self) -> Self {
+        Self::in_folders(self.folders.confined())
     }
 
-    /// The files of the checkouts that were not used, because they do not parse or do not fit a dump.
+    /// What was not used of the checkouts: each file that does not fit a dump, and as `file:line`
+    /// each declaration that was needed and does not parse.
     pub fn misfits(&self) -> Vec<String> {
-        self.state().misfits.iter().cloned().collect()
+        let program = &self.state().program;
+        let is_own = |file: usize| program.packages[program.files[file].0].is_in_checkout;
+        let files = program
+            .misfits
+            .iter()
+            .filter(|&&it| is_own(it))
+            .map(|&it| program.file(it).path.clone());
+        let decls = program.unparsed.iter().filter(|it| is_own(it.file)).map(|decl| {
+            let file = program.file(decl.file);
+            format!("{}:{}", file.path, file.line_of(file.chunks[decl.chunk].bytes.start))
+        });
+        let mut misfits: Vec<String> = files.chain(decls).collect();
+        misfits.sort_unstable();
+        misfits
     }
 
     /// Whether any file of the checkouts has fitted a dump.
@@ -66,94 +101,127 @@ impl GoSource {
         self.state().has_fitted
     }
 
+    /// Whether some dump has led to more code than is read for one, so that its last waits were
+    /// judged without the source.
+    pub fn is_cut_short(&self) -> bool {
+        self.state().is_cut_short
+    }
+
     /// Whether any dump has been looked up in it.
     pub fn was_asked(&self) -> bool {
         self.state().was_asked
     }
 
-    /// The absolute path of a frame's file, unless it is missing or one of the [misfits](Self::misfits).
+    /// The absolute path of a frame's file, unless it is missing or does not fit. A frame with no
+    /// function has a snippet's path.
     pub fn path_of(&self, frame: &Frame) -> Option<PathBuf> {
         let found = self.folders.find(frame)?;
-        let is_misfit = self.state().misfits.contains(&format!("{}{}", found.shown, found.name));
-        (!is_misfit).then(|| found.folder.join(found.name))
+        (!self.misfits().contains(&found.path())).then(|| found.folder.join(found.name))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    fn package(&self, found: &Found) -> Arc<Package> {
-        let mut state = self.state();
-        let package = state.packages.entry(found.folder.clone());
-        package.or_insert_with(|| Arc::new(Package::read(found))).clone()
+impl State {
+    fn find(&mut self, folders: &Folders, frame: &Frame) -> Option<&Found> {
+        let key = (import_path(frame.function()), frame.file()?.to_owned());
+        self.found.entry(key).or_insert_with(|| folders.find(frame)).as_ref()
+    }
+
+    /// The declaration that a frame is in. A file that has another one there does not fit.
+    fn locate(&mut self, folders: &Folders, frame: &Frame) -> Option<DeclId> {
+        let found = self.find(folders, frame)?.clone();
+        let program = &mut self.program;
+        let package = program.meet(frame, &found);
+        let file = program.file_in(package, &found.name)?;
+        let decl =
+            program.file(file).chunk_at_line(frame.line()?).map(|chunk| DeclId { file, chunk });
+        let decl = decl.filter(|&it| has_name(program, it, frame));
+        program.misfits.extend(decl.is_none().then_some(file));
+        decl
+    }
+
+    fn stacks<'a>(&mut self, folders: &Folders, stacks: &'a [Stack<'a>]) -> Stacks<'a> {
+        let frames_of = |stack: &Stack<'a>| stack.frames.iter().chain(stack.created_by);
+        let mut decls: HashMap<&Frame, Option<DeclId>> =
+            stacks.iter().flat_map(frames_of).map(|it| (it, None)).collect();
+        let files =
+            decls.keys().filter_map(|frame| Some(self.find(folders, frame)?.path())).collect();
+        self.program.renew(files);
+        let mut is_located = foldhash::HashSet::default();
+        for frame in stacks.iter().flat_map(frames_of).filter(|&it| is_located.insert(it)) {
+            decls.insert(frame, self.locate(folders, frame));
+        }
+        Stacks::new(
+            stacks,
+            stacks.iter().map(|it| frames_of(it).map(|frame| decls[frame]).collect()).collect(),
+        )
     }
 }
 
 impl Source for GoSource {
-    fn statements(&self, frames: &[(&Frame, Option<WaitClass>)]) -> Vec<Option<Statement>> {
-        self.state().was_asked = true;
-        let located: Vec<Option<(Found, Arc<Package>)>> = frames
-            .iter()
-            .map(|(frame, _)| {
-                let found = self.folders.find(frame)?;
-                let package = self.package(&found);
-                Some((found, package))
-            })
-            .collect();
-        let file_of = |index: usize| -> Option<(&Found, &Package, &File)> {
-            let (found, package) = located[index].as_ref()?;
-            Some((found, package, package.file(&found.name)?))
-        };
-
-        let fits = |index: usize| {
-            file_of(index)
-                .is_none_or(|(_, _, file)| statement::fits(file, frames[index].0, frames[index].1))
-        };
-        let mut misfits = BTreeSet::new();
-        for (index, fits) in on_all_cores(frames.len(), fits).into_iter().enumerate() {
-            if let (Some((found, _, file)), false) = (file_of(index), fits) {
-                misfits.insert(file.path.clone());
-                self.state().misfits.extend(found.is_in_checkout.then(|| file.path.clone()));
+    fn waits(&self, all: &[Stack<'_>]) -> Vec<Option<Wait>> {
+        let state = &mut *self.state();
+        state.was_asked = true;
+        let (stacks, program) = (state.stacks(&self.folders, all), &mut state.program);
+        let mut steps = Vec::new();
+        for (index, stack) in all.iter().enumerate() {
+            // Most of what may be parsed is kept for the other ends of the first waits.
+            let is_asked = stack.is_asked && program.bytes_left > MAX_LOWERED_BYTES / 4 * 3;
+            state.is_cut_short |= stack.is_asked && !is_asked;
+            let at = is_asked.then(|| stacks.wait(program, index)).flatten();
+            // A line that cannot wait as the dump says is of another revision.
+            let must_wait = is_asked && is_on_a_channel(stack.class);
+            if let Some(decl) = stacks
+                .decl(index, 0)
+                .filter(|&it| must_wait && at.is_none() && program.lower(it).is_some())
+            {
+                program.misfits.insert(decl.file);
             }
+            steps.push(at);
         }
-        let read = |index: usize| {
-            let (frame, wait) = frames[index];
-            let (found, package, file) =
-                file_of(index).filter(|it| !misfits.contains(&it.2.path))?;
-            self.state().has_fitted |= found.is_in_checkout;
-            statement::read(Scope { package, file, misfits: &misfits }, frame, wait)
+        let has_fitted = |(file, (package, _)): (usize, &(usize, _))| {
+            program.packages[*package].is_in_checkout && !program.misfits.contains(&file)
         };
-        on_all_cores(frames.len(), read)
+        let on_stacks =
+            (0..all.len()).flat_map(|it| (0..all[it].frames.len()).map(move |frame| (it, frame)));
+        state.has_fitted |= on_stacks
+            .filter_map(|(stack, frame)| stacks.decl(stack, frame))
+            .any(|it| has_fitted((it.file, &program.files[it.file])));
+
+        let mut reader = Reader::new(program, stacks);
+        let read = |(stack, at): (usize, Option<_>)| {
+            let at = reader.program.usable(at.as_slice()).pop()?;
+            // What was read only in part could accuse a function whose Unlock was not seen.
+            let wait = (reader.program.bytes_left > 0).then(|| reader.wait(stack, at));
+            state.is_cut_short |= reader.program.bytes_left == 0;
+            wait.filter(|_| reader.program.bytes_left > 0)
+        };
+        steps.into_iter().enumerate().map(read).collect()
     }
 
-    fn calls(&self, names: &[String]) -> Vec<Place> {
-        const MAX_FILES: usize = 32;
+    fn place(&self, frame: &Frame) -> Option<Place> {
+        let state = &mut *self.state();
+        let decl = state
+            .locate(&self.folders, frame)
+            .filter(|it| !state.program.misfits.contains(&it.file))?;
+        let snippet = state.program.file(decl.file).snippet(frame.line()?);
+        Some(Place { function: state.program.name_of(decl), frame: frame.clone(), snippet })
+    }
+
+    fn unstopped(&self, makers: &[String]) -> Vec<Bug> {
         if !self.has_fitted() {
             return Vec::new();
         }
-        let misfits = self.state().misfits.clone();
-        let files = self.folders.own_files().filter_map(|(path, shown)| File::read(&path, shown));
-        let files = files.filter(|file| {
-            !misfits.contains(&file.path) && names.iter().any(|name| file.has(&format!("{name}(")))
-        });
-        files.take(MAX_FILES).flat_map(|file| statement::calls(&file, names)).collect()
+        let calls: Vec<String> = makers.iter().map(|name| format!(".{name}(")).collect();
+        let found = self.folders.own_files_with(&calls);
+        let program = &mut self.state().program;
+        program.renew(Default::default());
+        let mut packages: Vec<usize> =
+            found.iter().take(MAX_FILES_WITH_MAKERS).map(|it| program.package_at(it)).collect();
+        packages.dedup();
+        bugs::stops::unstopped(program, &packages, makers)
     }
-}
-
-/// The result of `work` for each index below `count`, in order. Parsing is what takes the time.
-fn on_all_cores<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let (share, work) = (count.div_ceil(cores).max(1), &work);
-    std::thread::scope(|scope| {
-        let start = |from: usize| {
-            scope.spawn(move || (from..count.min(from + share)).map(work).collect::<Vec<T>>())
-        };
-        let threads: Vec<_> = (0..count).step_by(share).map(start).collect();
-        threads
-            .into_iter()
-            .flat_map(|thread| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
-    })
 }

@@ -1,247 +1,408 @@
-//! Follows `Lock` and `Unlock` along the paths of one function.
+//! Who holds a lock, and which paths never unlock it.
 
-use gdump::code::{Held, Lock, Place};
-use tree_sitter::Node;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::names::{Object, declared_type, fields_named, is_exported, resolve};
-use crate::package::Scope;
-use crate::syntax::{
-    callee_name, children, descendants, first_line, function_of, last_line, method_call, own_nodes,
-    type_name,
-};
+use gdump::code::{Bug, Certainty, Duty, Maker, Party};
 
-/// Blocks that are nested deeper than this are not followed.
-const MAX_DEPTH: usize = 64;
+use crate::model::Program;
+use crate::model::graph::{At, Callee, ENTRY, Func, FuncId, Mode, Op, Verb};
+use crate::model::slots::Key;
+use crate::model::types::Type;
+use crate::object::Object;
+use crate::paths::{Debt, Mark, Marks, Skip, State, Walk, passes, skipped_by_panic};
+use crate::stacks::{Position, Stacks};
 
-/// A lock as one function spells it.
-#[derive(Debug, Clone)]
-struct Taken<'a> {
-    expression: Node<'a>,
-    is_read: bool,
-    is_certain: bool,
-    has_deferred_unlock: bool,
+/// How many calls up an `Unlock` or a `Lock` is followed through functions that leave it to others.
+const MAX_HELPERS: usize = 4;
+const MIN_IDIOM: usize = 3;
+const ACQUIRING: [&str; 5] = ["lock", "acquire", "begin", "enter", "hold"];
+
+/// What the code does with one side of a lock: for writing, or for reading.
+#[derive(Debug)]
+pub(crate) struct Locking {
+    duty: Duty,
+    marks: BTreeMap<FuncId, Marks>,
+    /// The functions that unlock for their callers.
+    releasers: BTreeSet<FuncId>,
+    /// The functions that are meant to return with it locked.
+    acquirers: BTreeSet<FuncId>,
 }
 
-type State<'a> = Vec<Taken<'a>>;
-
-/// A walk through one function. A state of `None` is a path that has ended.
-struct Walk<'a> {
-    scope: Scope<'a>,
-    target: Option<Node<'a>>,
-    at_target: Option<State<'a>>,
-    /// The states at each `break` and `continue` of the loop or switch in hand.
-    jumps: Vec<State<'a>>,
-    exits: Vec<(u32, State<'a>)>,
-}
-
-/// The locks that a function holds when it comes to one of its nodes.
-pub(crate) fn held_at<'a>(
-    scope: Scope<'a>,
-    function: Node<'a>,
-    target: Node<'a>,
-) -> Option<Vec<Held>> {
-    let held = |taken: Taken<'a>| {
-        let mut held = Held::default();
-        held.lock = name(scope, taken.expression);
-        (held.is_certain, held.is_read) = (taken.is_certain, taken.is_read);
-        held.line = first_line(taken.expression);
-        held
-    };
-    Some(Walk::of(scope, function, Some(target)).at_target?.into_iter().map(held).collect())
-}
-
-/// The name of the lock that an expression is.
-pub(crate) fn name<'a>(scope: Scope<'a>, expression: Node<'a>) -> Option<Lock> {
-    let mut lock = Lock::default();
-    let is_mutex = |spelled: &str| matches!(spelled, "sync.Mutex" | "sync.RWMutex");
-    let spelled = declared_type(scope, expression);
-    match resolve(scope, expression) {
-        // Its type embeds the mutex, or has a Lock method of its own.
-        _ if spelled.as_deref().is_some_and(|it| !it.contains('.')) => {
-            lock.name = type_name(&spelled?).to_owned()
+impl Locking {
+    pub fn of(program: &mut Program, lock: &Object, duty: Duty) -> Self {
+        let [take, give] = if duty == Duty::Unlock {
+            [Verb::Lock, Verb::Unlock]
+        } else {
+            [Verb::RLock, Verb::RUnlock]
+        };
+        let mut locking = Self {
+            duty,
+            marks: BTreeMap::new(),
+            releasers: BTreeSet::new(),
+            acquirers: BTreeSet::new(),
+        };
+        let mut relocking = BTreeSet::new();
+        for at in lock.uses_by(program, &[take, give]) {
+            match (program.use_at(at).verb == give, program.step(at).mode) {
+                (true, _) => locking.mark(at, Mark::Pays),
+                (false, Mode::Now) => locking.mark(at, Mark::Owes),
+                (false, _) => drop(relocking.insert(at.func)),
+            }
         }
-        Some(Object::Field { owner, name }) => {
-            let is_value =
-                fields_named(scope, name).iter().any(|it| it.0 == owner && is_mutex(it.1));
-            lock.is_exact = is_value && !is_exported(name) && is_only_locked_in_place(scope, name);
-            lock.name = format!("{owner}.{name}");
+        locking.mark_tries(program, lock);
+        for _ in 0..MAX_HELPERS {
+            let is_new =
+                |func: &FuncId| !locking.releasers.contains(func) && !relocking.contains(func);
+            let new: Vec<FuncId> = locking
+                .marks
+                .keys()
+                .copied()
+                .filter(is_new)
+                .filter(|&it| locking.releases(program, it))
+                .collect();
+            for func in new {
+                locking.releasers.insert(func);
+                for call in locking.calls(program, lock, func) {
+                    locking.mark(call, Mark::Pays);
+                }
+            }
         }
-        Some(Object::Global(name)) => name.clone_into(&mut lock.name),
-        _ => return None,
+        for func in locking.marks.keys().copied().collect::<Vec<_>>() {
+            locking.pass_on_guard(program, func);
+        }
+        for _ in 0..MAX_HELPERS {
+            for func in locking.marks.keys().copied().collect::<Vec<_>>() {
+                locking.pass_on(program, lock, func);
+            }
+        }
+        locking
     }
-    Some(lock)
-}
 
-/// Whether nothing takes the address of a field, or a method value of it, and no function is
-/// there to lock it for its caller.
-fn is_only_locked_in_place(scope: Scope<'_>, field: &str) -> bool {
-    let is_plain = |(scope, identifier): (Scope<'_>, Node<'_>)| {
-        let Some(selector) = identifier.parent().filter(|it| it.kind() == "selector_expression")
+    fn mark(&mut self, at: At, mark: Mark) {
+        self.marks.entry(at.func).or_default().entry(at.step).or_insert(mark);
+    }
+
+    /// After `if mu.TryLock()`, one branch has the lock.
+    fn mark_tries(&mut self, program: &Program, lock: &Object) {
+        let call = if self.duty == Duty::Unlock { "TryLock" } else { "TryRLock" };
+        for at in lock.uses_by(program, &[Verb::Method]) {
+            let condition = format!("{}.{call}()", program.use_at(at).text);
+            let mut next = program.funcs[at.func].steps.iter().enumerate().skip(at.step).take(4);
+            if let Some((step, _)) = next.find(|(_, it)| {
+                it.as_branch().is_some_and(|it| it.is_true && it.condition == condition)
+            }) {
+                self.mark(At { step, ..at }, Mark::Owes);
+            }
+        }
+    }
+
+    /// If a function locks and returns what unlocks, its callers owe a call of that.
+    fn pass_on_guard(&mut self, program: &mut Program, func: FuncId) {
+        let (body, marks) = (&program.funcs[func], &self.marks[&func]);
+        let is_returned = |step: &usize| {
+            body.steps[*step].mode == Mode::Passed
+                && body.steps.get(step + 1).is_some_and(|it| it.is_exit())
+        };
+        let mut paying =
+            marks.iter().filter(|(_, mark)| **mark == Mark::Pays).map(|(step, _)| step).peekable();
+        let is_guard = body.parent.is_none()
+            && paying.peek().is_some()
+            && paying.all(is_returned)
+            && marks.values().any(|it| *it == Mark::Owes);
+        let Some(result) = program.slots.find(&Key::Result(body.decl, 0)).filter(|_| is_guard)
         else {
-            return true;
+            return;
         };
-        let Some(call) = selector.parent().and_then(|it| it.parent()) else { return false };
-        match method_call(scope.file, call) {
-            Some((_, "Lock" | "RLock")) => {
-                function_of(call).is_some_and(|it| unlocks(scope, it, selector))
-            }
-            Some((operand, _)) => operand == selector,
-            None => call.parent().is_some_and(|it| callee_name(scope.file, it) == "NewCond"),
+        program.callers(func);
+        self.acquirers.insert(func);
+        for call in program.calls_of(&Callee::Declared(program.funcs[func].decl)) {
+            self.mark(call, Mark::Owes);
         }
-    };
-    scope.sees_every(field) && scope.identifiers(field).all(is_plain)
-}
-
-/// Whether a function unlocks a lock on any of its own paths, or with a `defer`.
-fn unlocks(scope: Scope<'_>, function: Node<'_>, lock: Node<'_>) -> bool {
-    let is_returned_closure = |node: Node<'_>| node.kind() == "return_statement";
-    descendants(function, |node| !is_returned_closure(node)).into_iter().any(|node| {
-        method_call(scope.file, node).is_some_and(|(operand, method)| {
-            method.ends_with("Unlock") && scope.file.text_of(operand) == scope.file.text_of(lock)
-        })
-    })
-}
-
-/// The returns that leave a lock locked, in functions that unlock it on other paths.
-pub(crate) fn skipped_unlocks<'a>(scope: Scope<'a>, expression: Node<'a>) -> Vec<Place> {
-    let Some(wanted) = name(scope, expression) else { return Vec::new() };
-    let word = expression.child_by_field_name("field").map_or("Lock", |it| scope.file.text_of(it));
-    let mut functions: Vec<_> =
-        scope.identifiers(word).filter_map(|(scope, it)| Some((scope, function_of(it)?))).collect();
-    functions.dedup_by_key(|(_, function)| *function);
-    let mut places = Vec::new();
-    for (scope, function) in functions {
-        let is_left = |taken: &Taken<'a>| {
-            taken.is_certain
-                && !taken.has_deferred_unlock
-                && unlocks(scope, function, taken.expression)
-                && name(scope, taken.expression).is_some_and(|it| it.name == wanted.name)
-        };
-        for (line, state) in Walk::of(scope, function, None).exits {
-            let place = state.iter().any(is_left).then(|| scope.file.place(function, line));
-            places.extend(place.filter(|place| !places.contains(place)));
+        let mut results = program.slots[result].targets.clone();
+        results
+            .extend(results.clone().into_iter().flat_map(|it| program.slots[it].targets.clone()));
+        for &at in results.iter().flat_map(|&it| &program.slots[it].uses) {
+            self.mark(at, Mark::Pays);
         }
-    }
-    places
-}
-
-impl<'a> Walk<'a> {
-    fn of(scope: Scope<'a>, function: Node<'a>, target: Option<Node<'a>>) -> Self {
-        let mut walk =
-            Self { scope, target, at_target: None, jumps: Vec::new(), exits: Vec::new() };
-        let end =
-            function.child_by_field_name("body").and_then(|body| walk.run(body, Vec::new(), 0));
-        walk.exits.extend(end.map(|state| (last_line(function), state)));
-        walk
-    }
-
-    fn run(&mut self, node: Node<'a>, mut state: State<'a>, depth: usize) -> Option<State<'a>> {
-        if depth > MAX_DEPTH {
-            return None;
-        }
-        match node.kind() {
-            "block" | "statement_list" | "labeled_statement" | "expression_case" | "type_case"
-            | "default_case" | "communication_case" => children(node)
-                .into_iter()
-                .try_fold(state, |state, child| self.run(child, state, depth + 1)),
-            "if_statement"
-            | "for_statement"
-            | "expression_switch_statement"
-            | "type_switch_statement"
-            | "select_statement" => self.branch(node, state, depth),
-            "break_statement" | "continue_statement" | "goto_statement" => {
-                self.jumps.push(state);
-                None
-            }
-            kind => {
-                self.pass(node, &mut state);
-                if kind == "return_statement" {
-                    self.exits.push((first_line(node), state));
-                    return None;
-                }
-                let callee =
-                    node.named_child(0).map_or("", |call| self.scope.file.field(call, "function"));
-                (kind != "expression_statement" || !matches!(callee, "panic" | "os.Exit"))
-                    .then_some(state)
+        // Whatever a caller does with it other than that, it has not dropped it.
+        for call in program.calls_of(&Callee::Declared(program.funcs[func].decl)) {
+            if self.marks[&call.func].range(call.step + 1..).next().is_none() {
+                self.marks.entry(call.func).or_default().remove(&call.step);
             }
         }
     }
 
-    fn branch(&mut self, node: Node<'a>, mut state: State<'a>, depth: usize) -> Option<State<'a>> {
-        if self.target == Some(node) {
-            self.at_target = Some(state.clone());
-        }
-        let is_if = node.kind() == "if_statement";
-        let is_branch = |it: &Node<'a>| {
-            matches!(it.kind(), "block" | "if_statement") || it.kind().ends_with("_case")
-        };
-        let (branches, heads): (Vec<_>, Vec<_>) = children(node).into_iter().partition(is_branch);
-        for head in &heads {
-            self.pass(*head, &mut state);
-        }
-        let can_be_skipped = match node.kind() {
-            "if_statement" => branches.len() == 1,
-            "for_statement" => !heads.is_empty(),
-            "select_statement" => false,
-            _ => branches.iter().all(|it| it.kind() != "default_case"),
-        };
-        let outer_jumps = self.jumps.len();
-        let mut ends: Vec<State<'a>> =
-            branches.into_iter().filter_map(|it| self.run(it, state.clone(), depth + 1)).collect();
-        if !is_if {
-            ends.extend(self.jumps.drain(outer_jumps..));
-        }
-        ends.extend(can_be_skipped.then_some(state));
-        ends.into_iter().reduce(|a, b| self.merge(a, b))
+    fn calls(&self, program: &mut Program, lock: &Object, func: FuncId) -> Vec<At> {
+        let steps = self.marks[&func].keys().map(|&step| At { func, step });
+        let used = steps.into_iter().find(|&it| program.step(it).as_use().is_some());
+        let mut calls = program.callers(func).0;
+        calls.retain(|&call| used.is_none_or(|used| passes(program, lock, used, call)));
+        calls
     }
 
-    fn is_same(&self, a: Node<'a>, b: Node<'a>) -> bool {
-        self.scope.file.text_of(a) == self.scope.file.text_of(b)
+    /// The walk of a function. One that unlocks before it locks is taken to be called with the lock.
+    fn walk(&self, program: &Program, func: FuncId) -> (Walk, bool) {
+        let (body, marks) = (&program.funcs[func], &self.marks[&func]);
+        let walk = Walk::of(body, marks);
+        if !walk.pays_for_caller {
+            return (walk, false);
+        }
+        let mut marks = marks.clone();
+        marks.insert(ENTRY, Mark::Owes);
+        (Walk::of(body, &marks), true)
     }
 
-    fn merge(&self, mut a: State<'a>, b: State<'a>) -> State<'a> {
-        for taken in &mut a {
-            taken.is_certain &=
-                b.iter().any(|it| it.is_certain && self.is_same(it.expression, taken.expression));
-        }
-        for taken in b {
-            if !a.iter().any(|it| self.is_same(it.expression, taken.expression)) {
-                a.push(Taken { is_certain: false, ..taken });
-            }
-        }
-        a
+    fn releases(&self, program: &Program, func: FuncId) -> bool {
+        let (walk, is_called_with_it) = self.walk(program, func);
+        let body = &program.funcs[func];
+        is_called_with_it
+            && (walk.can_leave_clear(body) || !body.steps.iter().any(|it| it.is_exit()))
     }
 
-    /// Goes through a statement that has no branches.
-    fn pass(&mut self, node: Node<'a>, state: &mut State<'a>) {
-        if self.target.is_some_and(|it| node.byte_range().contains(&it.start_byte())) {
-            self.at_target = Some(state.clone());
+    /// If a function is meant to return with the lock, its callers owe the `Unlock`.
+    fn pass_on(&mut self, program: &mut Program, lock: &Object, func: FuncId) {
+        if self.releasers.is_empty() || self.acquirers.contains(&func) {
+            return;
         }
-        let is_deferred = node.kind() == "defer_statement";
-        let nodes = match node.kind() {
-            "go_statement" => Vec::new(),
-            "defer_statement" => descendants(node, |_| true),
-            _ => own_nodes(node),
+        let (walk, is_called_with_it) = self.walk(program, func);
+        let body = &program.funcs[func];
+        let keeps = walk.skips.iter().any(|it| it.leaves(body) && !it.is_failure(body));
+        let (decl, is_closure, always) =
+            (body.decl, body.parent.is_some(), !walk.can_leave_clear(body));
+        if !keeps || is_called_with_it {
+            return;
+        }
+        let name = program.bare_name_of(decl).to_lowercase();
+        let results = if is_closure { Vec::new() } else { program.signature(decl).results.clone() };
+        let is_handle = |ty: &Type| {
+            let Type::Named(_, owner) = ty else { return false };
+            self.releasers.iter().any(|&it| {
+                program.name_of(program.funcs[it].decl).starts_with(&format!("{owner}."))
+            })
         };
-        for (expression, method) in
-            nodes.into_iter().filter_map(|it| method_call(self.scope.file, it))
+        let gives_handle = results.iter().any(is_handle);
+        let is_named = !is_closure
+            && !name.contains("block")
+            && ACQUIRING.iter().any(|word| name.starts_with(word) || name.ends_with(word));
+        let calls = self.calls(program, lock, func);
+        let pays_next = |call: &At| {
+            let mut later =
+                self.marks.get(&call.func).into_iter().flat_map(|it| it.range(call.step..));
+            later.next().is_some_and(|(_, mark)| *mark == Mark::Pays)
+        };
+        if !gives_handle
+            && !(is_named && (always || !results.is_empty() || name.len() <= "rlock".len()))
+            && !(always && calls.iter().any(pays_next))
         {
-            let position = state.iter().rposition(|it| self.is_same(it.expression, expression));
-            match (method, position) {
-                ("Unlock" | "RUnlock", Some(at)) if is_deferred => {
-                    state[at].has_deferred_unlock = true
-                }
-                ("Unlock" | "RUnlock", Some(at)) => drop(state.remove(at)),
-                ("Lock" | "RLock" | "TryLock" | "TryRLock", _) if !is_deferred => {
-                    state.push(Taken {
-                        expression,
-                        is_read: method.ends_with("RLock"),
-                        is_certain: !method.starts_with("Try"),
-                        has_deferred_unlock: false,
-                    })
-                }
-                _ => {}
+            return;
+        }
+        self.acquirers.insert(func);
+        // If only some of its successes have the lock, nothing shows which a caller has got.
+        let exits = program.funcs[func].steps.iter().zip(&walk.states);
+        let mut successes = exits
+            .filter(|(it, _)| it.is_exit() && !matches!(it.op, Op::Return { is_failure: true }));
+        if successes.any(|(_, states)| states.iter().any(|it| it.since.is_none())) {
+            return;
+        }
+        for call in calls {
+            if program.step(call).mode == Mode::Now
+                && !matches!(program.step(call).op, Op::Call(Callee::Named(_), _))
+            {
+                self.mark(
+                    call,
+                    if always && results.is_empty() { Mark::Owes } else { Mark::OwesOnSuccess },
+                );
             }
         }
     }
+
+    /// Whether every holder has a frame that shows it to be one.
+    pub fn shows_holders(&self) -> bool {
+        let mut marks = self.marks.values().flat_map(|it| it.values());
+        self.acquirers.is_empty()
+            || (self.acquirers.len() == 1
+                && self.releasers.len() == 1
+                && marks.all(|it| *it != Mark::OwesOnSuccess))
+    }
+
+    pub fn holders(
+        &self,
+        program: &mut Program,
+        stacks: &mut Stacks<'_>,
+        lock: &Object,
+    ) -> Vec<Party> {
+        // By stack and frame, who holds it there. `None` is a function that has given it up.
+        let mut verdicts: BTreeMap<(usize, usize), (Option<Party>, bool)> = BTreeMap::new();
+        for wait in lock.uses_by(program, &[Verb::Wait]) {
+            // Cond.Wait gives up the lock.
+            let waiting =
+                stacks.positions(program, wait.func).into_iter().filter(|it| it.step == wait.step);
+            verdicts.extend(waiting.map(|it| ((it.stack, it.frame), (None, false))));
+        }
+        for &func in self.marks.keys() {
+            let positions = stacks.positions(program, func);
+            if positions.is_empty() {
+                continue;
+            }
+            let (walk, is_called_with_it) = self.walk(program, func);
+            for position in positions {
+                let is_sure = |it: &State| {
+                    it.since
+                        .is_some_and(|it| self.marks[&func].get(&it) != Some(&Mark::OwesOnSuccess))
+                };
+                let (body, states) = (&program.funcs[func], &walk.states[position.step]);
+                let is_past_a_loop = |step: usize| {
+                    is_of_each(body, step)
+                        && body.steps[step].in_loop != body.steps[position.step].in_loop
+                };
+                let is_sure = states.iter().all(is_sure)
+                    || states.iter().filter_map(|it| it.since).any(is_past_a_loop);
+                let holder = holder(program, stacks, func, &walk, position)
+                    .map(|it| Party { is_certain: it.is_certain && is_sure, ..it });
+                let is_inherited =
+                    walk.states[position.step].iter().any(|it| it.since == Some(ENTRY));
+                if holder.is_some() || is_called_with_it {
+                    verdicts
+                        .entry((position.stack, position.frame))
+                        .or_insert((holder, is_inherited));
+                }
+            }
+        }
+        let mut by_stack: BTreeMap<usize, (Option<Party>, bool)> = BTreeMap::new();
+        for ((stack, frame), (holder, is_inherited)) in verdicts {
+            // The innermost frame decides, unless it only has the lock from one further out.
+            let is_entry = frame + 2 >= stacks.all[stack].frames.len();
+            if by_stack.get(&stack).is_none_or(|(_, inherited)| *inherited) {
+                let holder = holder.map(|it| Party {
+                    is_certain: it.is_certain
+                        && (!is_inherited || is_entry || it.deferred.is_some()),
+                    ..it
+                });
+                by_stack.insert(stack, (holder, is_inherited));
+            }
+        }
+        by_stack.into_values().filter_map(|(holder, _)| holder).collect()
+    }
+
+    /// The paths that leave it locked.
+    pub fn bugs(&self, program: &mut Program, name: &str) -> Vec<Bug> {
+        let mut bugs = Vec::new();
+        // A mutex that a callback or another goroutine unlocks is being used as a signal.
+        let calls = self.releasers.iter().flat_map(|&it| program.calls_of(&Callee::Closure(it)));
+        let is_a_signal = calls.into_iter().any(|it| program.step(it).mode == Mode::Passed);
+        for (&func, marks) in &self.marks {
+            let (walk, is_called_with_it) = self.walk(program, func);
+            let body = &program.funcs[func];
+            let is_meant = |skip: &&Skip| {
+                let is_handed_on =
+                    is_called_with_it || (self.acquirers.contains(&func) && !skip.is_failure(body));
+                // One loop can lock each of many instances, and another unlock them.
+                let own = body.steps[skip.since].in_loop;
+                let is_of_each = is_of_each(body, skip.since)
+                    && (skip.since == skip.at
+                        || marks.iter().any(|(&it, mark)| {
+                            *mark == Mark::Pays && body.steps[it].in_loop != own
+                        }));
+                skip.since == ENTRY || is_of_each || (skip.leaves(body) && is_handed_on)
+            };
+            let skips: Vec<&Skip> = walk.skips.iter().filter(|it| !is_meant(it)).collect();
+            let text = |step: usize| {
+                program.funcs[func].steps[step].as_use().map_or(name, |it| &it.text).to_owned()
+            };
+            for skip in &skips {
+                let pays_for_it = |step: &usize| {
+                    marks[step] == Mark::Pays
+                        && walk.states[*step].iter().any(|it| it.since == Some(skip.since))
+                };
+                let paid_at = marks
+                    .range(skip.since..)
+                    .map(|(&it, _)| it)
+                    .take(MAX_HELPERS * MAX_HELPERS)
+                    .find(pays_for_it);
+                let certainty = match marks[&skip.since] {
+                    Mark::OwesOnSuccess => Certainty::Possible,
+                    // It may take a loop of no turns or a switch with no case, which the data may rule out.
+                    _ if paid_at.is_some()
+                        && matches!(body.steps[skip.at].op, Op::End)
+                        && !skip.has_jumped()
+                        && !is_a_signal =>
+                    {
+                        Certainty::Likely
+                    }
+                    _ if is_a_signal => Certainty::Possible,
+                    _ if !self.releasers.is_empty() && paid_at.is_none() => Certainty::Likely,
+                    _ => Certainty::Sure,
+                };
+                let paid_at = paid_at.or(self.acquirers.contains(&func).then_some(skip.since));
+                bugs.push(skip.bug(
+                    program,
+                    func,
+                    &Debt { duty: self.duty, object: &text(skip.since), paid_at, certainty },
+                ));
+            }
+            if let Some((&since, Mark::Owes)) = marks.first_key_value().filter(|_| skips.is_empty())
+            {
+                let paid_at = marks.range(since + 1..).next().map(|(&step, _)| step);
+                let debt = Debt {
+                    duty: self.duty,
+                    object: &text(since),
+                    paid_at,
+                    certainty: Certainty::Possible,
+                };
+                bugs.extend(skipped_by_panic(program, func, &debt, since));
+            }
+        }
+        // What several functions do is meant, as when tests block a connection for good.
+        let functions: BTreeSet<&str> = bugs
+            .iter()
+            .filter(|it| it.certainty > Certainty::Possible)
+            .map(|it| it.place.function.as_str())
+            .collect();
+        if functions.len() >= MIN_IDIOM {
+            bugs.iter_mut().for_each(|it| it.certainty = Certainty::Possible);
+        }
+        bugs
+    }
+}
+
+/// Whether each turn of a loop takes another instance's lock at this step.
+fn is_of_each(func: &Func, step: usize) -> bool {
+    func.steps[step].in_loop.is_some()
+        && func.steps[step].as_use().is_some_and(|it| {
+            it.text.contains('[')
+                || it.base.is_some_and(|(_, defined)| func.steps[defined].in_loop.is_some())
+        })
+}
+
+fn holder(
+    program: &Program,
+    stacks: &Stacks<'_>,
+    func: FuncId,
+    walk: &Walk,
+    position: Position,
+) -> Option<Party> {
+    let states = &walk.states[position.step];
+    let state = states.iter().find(|it| it.since.is_some())?;
+    let mut is_certain = true;
+    // Deferred calls run last to first.
+    if let Some(unlock) =
+        state.deferred.filter(|_| program.funcs[func].steps[position.step].is_exit())
+    {
+        match stacks.running_defer(program, func, position) {
+            Some(running) if running <= unlock => return None,
+            running => is_certain &= running.is_some(),
+        }
+    }
+    Some(Party {
+        stack: position.stack,
+        place: program.place(At { func, step: state.since? }),
+        deferred: state.deferred.map(|step| program.place(At { func, step })),
+        text: program.funcs[func].steps[state.since?]
+            .as_use()
+            .map(|it| it.text.clone())
+            .unwrap_or_default(),
+        is_certain,
+        was_handed_it: state.since == Some(ENTRY),
+        maker: Maker::Unknown,
+    })
 }

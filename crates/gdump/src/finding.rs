@@ -60,7 +60,11 @@ pub struct Finding {
     /// Whether it is a note of such weight that the process cannot be called healthy.
     #[serde(default)]
     pub unsettled: bool,
-    /// The code at its root and at the other end, if the program's source was given.
+    /// If the source has shown the bug, its kind, such as `skipped-unlock`. The title, the advice
+    /// and the line to look at are then the bug's, and the first evidence is what the dump shows.
+    #[serde(default)]
+    pub bug: Option<String>,
+    /// If the program's source was given, the code at the bug, at the wait and at its other end.
     #[serde(default)]
     pub code: Vec<Snippet>,
 }
@@ -237,6 +241,7 @@ impl Finding {
             calls: Vec::new(),
             symptom_groups: Vec::new(),
             unsettled: false,
+            bug: None,
             code: Vec::new(),
         }
     }

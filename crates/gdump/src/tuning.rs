@@ -92,9 +92,8 @@ pub(crate) mod sample {
     pub const CANDIDATES: usize = 200_000;
     /// The least and the most of those that one object gets.
     pub const CANDIDATES_EACH: (usize, usize) = (6, 512);
-    /// The groups, and the frames of each, that are looked up in the source.
-    pub const GROUPS_WITH_CODE: usize = 2_000;
-    pub const FRAMES_WITH_CODE: usize = 24;
+    /// The groups that are looked up in the source.
+    pub const GROUPS_WITH_CODE: usize = 10_000;
     /// A longer ring of waits is not looked for.
     pub const CYCLE_LENGTH: usize = 64;
 }

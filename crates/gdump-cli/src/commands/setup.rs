@@ -103,10 +103,13 @@ impl Setup {
         if !misfits.is_empty() {
             let more = if misfits.len() > MAX_MISFITS_NAMED { ", ..." } else { "" };
             return Some(format!(
-                "left out {} of source, for not parsing or not fitting the dump: {}{more}. Is it the revision that was built?",
-                counted(misfits.len() as u64, "file"),
+                "left out {} of the source, for not parsing or not fitting the dump: {}{more}. Is it the revision that was built?",
+                counted(misfits.len() as u64, "part"),
                 misfits[..misfits.len().min(MAX_MISFITS_NAMED)].join(", ")
             ));
+        }
+        if source.is_cut_short() {
+            return Some("the dump leads to more source than gdump reads, so some waits were judged without it. Locks and sends came first".into());
         }
         (source.was_asked() && !source.has_fitted())
             .then(|| "the source has none of the dump's files, so it was not used".into())

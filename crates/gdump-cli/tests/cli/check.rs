@@ -133,7 +133,7 @@ fn source_is_shown_in_every_format_and_what_does_not_fit_gets_one_warning() {
     for format in ["text", "markdown", "json"] {
         with(&["check", "--format", format]).exits(1).prints("result <- 1");
     }
-    with(&["check", "--format", "html"]).exits(1).prints("it is received here");
+    with(&["check", "--format", "html"]).exits(1).prints("it is received from here");
     with(&["stacks"]).exits(0).prints("leaks.go:12 result <- 1");
     gdump(&["check", "small/dump.txt", "--source", "studio/program"])
         .exits(0)
@@ -146,5 +146,7 @@ fn source_is_shown_in_every_format_and_what_does_not_fit_gets_one_warning() {
     let scratch = Scratch::new();
     scratch.write("code/leaks.go", "package main\n");
     let config = scratch.write("gdump.toml", "source = [\"code\"]");
-    gdump(&["check", "small/dump.txt", "--config", &config]).exits(0).says("left out 1 file");
+    gdump(&["check", "small/dump.txt", "--config", &config])
+        .exits(0)
+        .says("left out 1 part of the source");
 }

@@ -14,7 +14,7 @@ pub(crate) use self::history::{GroupHistory, History, Trend};
 #[cfg(feature = "unstable-stages")]
 pub(crate) use self::signal::SIGNALS;
 pub(crate) use self::signal::{Needs, Sign, Signal};
-pub(crate) use self::source::{SourceCode, taking};
+pub(crate) use self::source::SourceCode;
 pub(crate) use self::stacks::Stacks;
 pub(crate) use self::waiters::{Pair, Waiters};
 pub(crate) use self::witness::{Awaited, Progress, Witness};

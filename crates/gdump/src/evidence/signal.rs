@@ -11,7 +11,7 @@ const MIN_LINKING_HIT_RATE: u8 = 90;
 /// One observation about a group and the waiters of an object, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Signal {
-    NotLockedInTheSource,
+    NotInTheSource,
     ReleasedByCond,
     OppositeOrder,
     LockedInTheSource,
@@ -22,6 +22,7 @@ pub(crate) enum Signal {
     NestedLocks,
     HandedLocks,
     PastItsOwnWait,
+    EndsInTheSource,
     Child,
     ServesTheType,
     ServesItself,
@@ -59,7 +60,7 @@ pub(crate) struct Row {
 }
 
 #[rustfmt::skip]
-pub(crate) const SIGNALS: [Row; 20] = {
+pub(crate) const SIGNALS: [Row; 21] = {
     use Basis::*;
     use Needs::*;
     use ObjectKind::*;
@@ -73,8 +74,8 @@ pub(crate) const SIGNALS: [Row; 20] = {
         Row { signal, name, kinds, basis, hit_rate, needs, reason }
     }
     [
-        row(NotLockedInTheSource, "not-locked-in-the-source", LOCKS, Address, 100, Refutes,
-            "the source shows that it has not taken this lock"),
+        row(NotInTheSource, "not-in-the-source", GATES, Address, 100, Refutes,
+            "the source shows that it has no part in this wait"),
         row(ReleasedByCond, "released-by-cond", LOCKS, Runtime, 100, Refutes,
             "Cond.Wait gives up the lock of its own type"),
         row(OppositeOrder, "opposite-order", LOCKS, Address, 100, Nothing,
@@ -95,6 +96,8 @@ pub(crate) const SIGNALS: [Row; 20] = {
             "each is a method that waits for the lock of an object it was handed"),
         row(PastItsOwnWait, "past-its-own-wait", GATES, Position, 90, ToBeInTime,
             "it was called from further down a function in which others wait for the same thing"),
+        row(EndsInTheSource, "ends-in-the-source", NO_LOCKS, Source, 90, ToBeStuck,
+            "the source shows that it can end this wait, and it is stuck"),
         row(Child, "child", NO_LOCKS, Position, 90, ToBeStuck,
             "the waiter started it, and it has not ended"),
         row(ServesTheType, "serves-the-type", CHANNELS, Name, 90, ToBeStuck,

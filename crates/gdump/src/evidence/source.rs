@@ -3,7 +3,6 @@
 use super::signal::{Sign, Signal};
 use super::waiters::Pair;
 use super::witness::{Awaited, Progress, Witness};
-use crate::code::{Held, Lock};
 use crate::finding::Basis;
 use crate::snapshot::GroupRef;
 
@@ -16,59 +15,31 @@ impl Witness for SourceCode {
     }
 
     fn waits_on(&self, group: GroupRef<'_>, awaited: &mut Awaited) {
-        awaited.name = wanted_lock(group).map(|lock| lock.name.clone());
-        awaited.is_awaited_once = group.waits_once();
+        awaited.name = if let [only] = group.operands() { only.name.clone() } else { None };
+        (awaited.is_awaited_once, awaited.may_rest) = (group.waits_once(), group.may_rest());
     }
 
     fn holds(&self, pair: &Pair<'_>) -> Vec<Sign> {
         let (holder, waiter) = (pair.other, pair.waiters.main());
-        let Some(wanted) = wanted_lock(waiter) else { return Vec::new() };
-        if taking(holder, waiter).is_some() {
+        let sign = match (waiter.party(holder), pair.in_same_object) {
+            (None, _) if waiter.rules_out(holder) => Signal::NotInTheSource.about(holder.all()),
+            (party, _) if party.is_none_or(|it| !it.is_certain) => return Vec::new(),
             // The source knows the lock's name, but only addresses tell its instances apart.
-            return match pair.in_same_object {
-                Some(members) => {
-                    vec![Sign { basis: Basis::Address, ..Signal::LockedInTheSource.about(members) }]
-                }
-                None if pair.is_in_other_object => Vec::new(),
-                None => vec![Signal::LockedInTheSource.about(holder.all())],
-            };
-        }
-        let is_another = |held: &Held| {
-            held.lock.as_ref().is_some_and(|it| it.is_exact && it.name != wanted.name)
+            (_, Some(them)) => {
+                Sign { basis: Basis::Address, ..Signal::LockedInTheSource.about(them) }
+            }
+            (_, None) if pair.is_in_other_object && waiter.locks_own_field() => return Vec::new(),
+            (_, None) => Signal::LockedInTheSource.about(holder.all()),
         };
-        let is_clear = |frame| {
-            let held = holder.statement(frame).and_then(|it| it.held.as_ref());
-            held.is_some_and(|held| held.iter().all(is_another))
-        };
-        let is_refuted = wanted.is_exact
-            && holder.elided.is_none()
-            && frames_in_package(holder, waiter).all(is_clear);
-        Vec::from_iter(is_refuted.then(|| Signal::NotLockedInTheSource.about(holder.all())))
+        vec![sign]
     }
-}
 
-fn wanted_lock(waiter: GroupRef<'_>) -> Option<&Lock> {
-    waiter.operands().first()?.lock.as_ref()
-}
-
-fn frames_in_package<'a>(
-    group: GroupRef<'a>,
-    waiter: GroupRef<'_>,
-) -> impl Iterator<Item = usize> + use<'a> {
-    let package = waiter.site().map(|site| site.package);
-    let frames = group.functions().enumerate();
-    frames
-        .filter(move |(_, it)| Some(it.package) == package && !it.is_wrapper)
-        .map(|(frame, _)| frame)
-}
-
-/// The frame of `holder` that has taken the lock which `waiter` wants, and how.
-pub(crate) fn taking<'a>(holder: GroupRef<'a>, waiter: GroupRef<'_>) -> Option<(usize, &'a Held)> {
-    let wanted = wanted_lock(waiter)?;
-    let is_it = |held: &&Held| {
-        held.is_certain && held.lock.as_ref().is_some_and(|it| it.name == wanted.name)
-    };
-    frames_in_package(holder, waiter).find_map(|frame| {
-        Some((frame, holder.statement(frame)?.held.as_ref()?.iter().find(is_it)?))
-    })
+    fn can_end(&self, pair: &Pair<'_>) -> Vec<Sign> {
+        let (other, waiter) = (pair.other, pair.waiters.main());
+        let signal = match waiter.party(other) {
+            None => waiter.rules_out(other).then_some(Signal::NotInTheSource),
+            Some(_) => (!pair.is_in_other_object).then_some(Signal::EndsInTheSource),
+        };
+        Vec::from_iter(signal.map(|it| it.about(other.all())))
+    }
 }

@@ -105,7 +105,7 @@ fn is_seen(signal: Signal, pair: &Pair<'_>) -> bool {
                 && (waiter.waits_since_startup() || !other.waits_since_startup())
                 && !pair.is_fellow_caller()
         }
-        Signal::NotLockedInTheSource | Signal::LockedInTheSource => false,
+        Signal::NotInTheSource | Signal::LockedInTheSource | Signal::EndsInTheSource => false,
     }
 }
 

@@ -39,6 +39,8 @@ pub(crate) struct Awaited {
     pub name: Option<String>,
     /// Whether the goroutines are known to wait there once, and not in a loop.
     pub is_awaited_once: bool,
+    /// Whether they are known to be a generator, or in a select that a timer or a context can end.
+    pub may_rest: bool,
 }
 
 /// Whether goroutines are getting anywhere. Each variant says which of a group it is true of.

@@ -69,6 +69,7 @@ impl<'a> Candidates<'a> {
         let main = waiters.main();
         let mut groups: Vec<GroupIndex> = Vec::new();
         for waiter in waiters.iter().take(sample::GROUPS) {
+            groups.extend(waiter.parties().map(|party| party.stack));
             let kin = inference.graph.children(waiter.index).take(self.limit);
             groups
                 .extend(kin.chain(inference.graph.main_parent(waiter.index)).map(|kin| kin.group));

@@ -89,7 +89,9 @@ fn suspicion(group: GroupRef<'_>, test: GroupRef<'_>, own: &Chain, inference: &I
         // Earlier tests leave goroutines behind.
         (is_older && !is_on_its_path && group.class != WaitClass::Lock, -4),
     ];
-    by_wait + terms.iter().filter(|(is_so, _)| *is_so).map(|(_, weight)| weight).sum::<i32>()
+    by_wait
+        + group.weight_of_bug()
+        + terms.iter().filter(|(is_so, _)| *is_so).map(|(_, weight)| weight).sum::<i32>()
 }
 
 #[cfg(test)]

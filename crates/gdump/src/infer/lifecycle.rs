@@ -189,7 +189,18 @@ fn in_context(
     let is_own = group.origins.get(group.facts.site) == Some(&Origin::Application);
     match wait {
         Wait::Send if job.is_none() && !awaited.is_awaited_once && is_generator(group, graph) => {
-            Wait::GeneratorSend
+            if awaited.may_rest {
+                Wait::Event
+            } else {
+                Wait::GeneratorSend
+            }
+        }
+        Wait::Open
+            if awaited.may_rest
+                && matches!(job, None | Some(Job::Request))
+                && !is_abandoned(group, graph) =>
+        {
+            Wait::Event
         }
         // The program's own `acquire` is as often where its workers wait for their next job.
         Wait::Pool if job.is_none() && is_own && group.class != WaitClass::Send => Wait::Open,

@@ -11,7 +11,7 @@ use super::level::Level;
 use super::lifecycle::Job;
 use super::wait::Wait;
 use crate::catalog::Role;
-use crate::evidence::{Needs, Pair, Progress, Sign, Signal, Waiters, Witness};
+use crate::evidence::{Needs, Pair, Sign, Signal, Waiters, Witness};
 use crate::finding::Basis;
 use crate::graph::{EdgeKind, NodeId, ObjectKind};
 use crate::snapshot::{GroupRef, Snapshot};
@@ -83,9 +83,10 @@ impl<'a> Search<'a> {
     fn signs(&self, pair: &Pair<'_>, witnesses: &[&dyn Witness]) -> Vec<Sign> {
         let is_lock = self.waiters.kind.is_lock();
         let waiter = self.waiters.main();
-        let has_nobody = waiter.class == WaitClass::Forever
-            || matches!(self.inference.progress(waiter), Progress::Never(Basis::Source, _));
-        if has_nobody || pair.other.housekeeping || pair.other.has_role(Role::ClientWatch) {
+        if waiter.class == WaitClass::Forever
+            || pair.other.housekeeping
+            || pair.other.has_role(Role::ClientWatch)
+        {
             return Vec::new();
         }
         let ask = |witness: &&dyn Witness| {
@@ -177,6 +178,26 @@ impl<'a> Search<'a> {
             Signal::Child | Signal::StartedByTheType if must_end => true,
             Signal::Child if is_overdue && other.was_started_where_waits(waiter) => true,
             Signal::Child | Signal::ServesItself => is_stuck && (pair.is_waiter || !is_upstream),
+            // A WaitGroup needs them all, whereas any one can end another wait.
+            Signal::EndsInTheSource => {
+                let is_parked = |it: GroupRef<'_>| {
+                    let its = self.inference.activity(it);
+                    its.is_held_up()
+                        || self.inference.progress(it).is_never()
+                        || (its.wait == Wait::Open && waiter.is_overdue_for(it))
+                };
+                let mut others = waiter.parties().map(|it| other.snapshot.group(it.stack));
+                match waiter.class {
+                    _ if pair.is_waiter => waiter.count == 1 && waiter.has_deferred_its_end(),
+                    WaitClass::WaitGroup => is_stuck || must_end || is_parked(other),
+                    _ => {
+                        self.is_in_time(sign)
+                            && others.all(|it| {
+                                it == waiter || is_parked(it) || (it == other && is_stuck)
+                            })
+                    }
+                }
+            }
             // A channel backs up only when all its receivers have stopped.
             Signal::ServesTheType => {
                 is_stuck

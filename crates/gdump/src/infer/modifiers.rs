@@ -105,7 +105,9 @@ fn has_nobody_to_call_done(stall: &Stall<'_>) -> bool {
     let could_call_done = |other: GroupRef<'_>| {
         let mut functions = other.functions().chain(other.creator());
         other.class != WaitClass::WaitGroup
-            && !other.is_main()
+            && !(other.is_main()
+                && stall.inference.activity(other).is_resting()
+                && other.class != WaitClass::Sleep)
             && functions.any(|it| it.package == waiting.package)
     };
     !children.any(is_helper)

@@ -117,7 +117,9 @@ impl<'a> Outage<'a> {
                 Signal::PastTheWait if waiter.class == WaitClass::WaitGroup => {
                     waiter.count >= MIN_PATTERN && is_old
                 }
-                Signal::ServesTheType => is_suspect(blocker) && (is_suspect(waiter) || are_queued),
+                Signal::ServesTheType | Signal::EndsInTheSource => {
+                    is_suspect(blocker) && (is_suspect(waiter) || are_queued)
+                }
                 _ => is_suspect(blocker) && is_suspect(waiter),
             }
     }

@@ -141,8 +141,4 @@ impl Candidate {
         self.subject = Some(subject.into());
         self
     }
-
-    pub fn is_alarm(&self) -> bool {
-        self.finding.is_alarm()
-    }
 }

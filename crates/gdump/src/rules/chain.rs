@@ -6,7 +6,7 @@ use crate::display::{agree, counted, duration, number};
 use crate::evidence::{Sign, Signal};
 use crate::finding::{Basis, FindingKind, Severity};
 use crate::graph::{NodeId, ObjectKind, WaitObject};
-use crate::infer::{Activity, BACKLOG, Chain, Level, SLOW_JOB, Wait, YOUNG, modifiers_of};
+use crate::infer::{Activity, BACKLOG, Chain, Cohort, Level, SLOW_JOB, Wait, YOUNG, modifiers_of};
 use crate::snapshot::{GroupIndex, GroupRef, Members};
 
 const MAX_ROOTS: usize = 3;
@@ -35,6 +35,12 @@ pub(super) struct Link<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// The goroutines with work to do that are in one kind of wait.
+    pub(super) fn in_wait(self, wait: Wait) -> Option<Cohort<'a>> {
+        let is_in = |&it: &GroupRef<'_>| !it.idle && self.inference.activity(it).wait == wait;
+        Cohort::new(self.snapshot.groups().filter(is_in).collect())
+    }
+
     pub fn chains(self) -> impl Iterator<Item = ChainRef<'a>> {
         self.inference.chains.iter().map(move |chain| ChainRef { context: self, chain })
     }

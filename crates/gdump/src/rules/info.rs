@@ -35,27 +35,9 @@ impl RuleInfo {
         Self { name, kind, summary, details: "", example: "", fix: "", wrong_when: "" }
     }
 
-    /// Says what the rule goes by.
-    #[must_use]
-    pub const fn with_details(self, details: &'static str) -> Self {
-        Self { details, ..self }
-    }
-
-    /// Gives Go code that would set it off.
-    #[must_use]
-    pub const fn with_example(self, example: &'static str) -> Self {
-        Self { example, ..self }
-    }
-
     /// Says what to do about it. Findings that give no advice of their own get this.
     #[must_use]
     pub const fn with_fix(self, fix: &'static str) -> Self {
         Self { fix, ..self }
-    }
-
-    /// Says when it is wrong.
-    #[must_use]
-    pub const fn with_wrong_when(self, wrong_when: &'static str) -> Self {
-        Self { wrong_when, ..self }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) use self::chain::ChainRef;
 pub(crate) use self::crash::data_race::finding as race_finding;
 pub use self::info::RuleInfo;
 pub(crate) use self::leak::{leftover, outlier};
-pub(crate) use self::phrases::{describe, describe_counts};
+pub(crate) use self::phrases::{describe, describe_counts, doing};
 pub(crate) use self::stuck::suspect_rank;
 pub(crate) use self::why::why;
 

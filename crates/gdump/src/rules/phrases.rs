@@ -50,7 +50,7 @@ pub(super) fn for_how_long(members: Members) -> String {
 }
 
 /// What the goroutines are doing, as in `waiting for an HTTP reply`.
-pub(super) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
+pub(crate) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
     let entry = |role| group.entry_for(role);
     let is_stalled = inference.stalled(group).is_some();
     let phrase = match inference.activity(group).wait {

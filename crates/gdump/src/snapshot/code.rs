@@ -1,81 +1,182 @@
 //! What the program's source says about each group.
 
 use foldhash::{HashMap, HashSet};
-use gdump_parse::{Frame, Goroutine, GoroutineId, WaitClass};
-use indexmap::IndexSet;
+use gdump_parse::WaitClass;
 
+use super::counterparts::{keep_own_parties, may_park_on_purpose, without_counterpart};
 use super::{GroupIndex, GroupRef, Members, Snapshot};
-use crate::code::{Body, End, Operand, Operation, SharedSource, Source, Statement};
+use crate::catalog::Role;
+use crate::code::{
+    Bug, BugKind, Certainty, Maker, Operand, Operation, Party, Reach, SharedSource, Stack, Wait,
+};
 use crate::group::Origin;
 use crate::tuning::sample;
 
 #[derive(Debug, Default)]
 pub(crate) struct Code {
-    statements: Vec<Option<Statement>>,
-    /// For each group, its frames that were looked up, each with its index in `statements`.
-    frames: HashMap<GroupIndex, Vec<(usize, usize)>>,
+    /// Their parties are groups.
+    waits: HashMap<GroupIndex, Wait>,
+    /// The groups that were looked up in full.
+    is_read: HashSet<GroupIndex>,
     /// The goroutines whose wait no live goroutine can end.
     without_counterpart: HashMap<GroupIndex, Members>,
 }
 
 impl Snapshot {
-    pub fn read_code(&mut self, source: &SharedSource) {
-        self.code = look_up(self, source.0.0.as_ref());
-        self.source = Some(source.clone());
-        let without_counterpart = self
-            .code
-            .frames
-            .keys()
-            .filter_map(|&index| Some((index, without_counterpart(self.group(index))?)));
-        self.code.without_counterpart = without_counterpart.collect();
-        for (&index, frames) in &self.code.frames {
-            let group = &mut self.grouping.groups[index];
-            let mut found = frames
-                .iter()
-                .filter_map(|&(frame, at)| Some((frame, self.code.statements[at].as_ref()?)));
-            let own = found.clone().find(|&(frame, _)| group.origins[frame] == Origin::Application);
-            group.code = own.or(found.next()).map(|(_, it)| Box::new(it.place.snippet.clone()));
+    pub fn read_code(&mut self, shared: &SharedSource) {
+        let source = shared.0.0.as_ref();
+        let mut groups: Vec<GroupRef<'_>> = self.groups().filter(|it| !it.housekeeping).collect();
+        // The source reads only so much, so the waits that are likeliest to matter come first.
+        groups
+            .sort_by_key(|it| (it.idle, it.class != WaitClass::Lock, it.class != WaitClass::Send));
+        let has_all = groups.len() <= sample::GROUPS_WITH_CODE;
+        groups.truncate(sample::GROUPS_WITH_CODE);
+        let stacks: Vec<Stack<'_>> = groups.iter().map(|&it| stack(it)).collect();
+
+        let mut code = Code::default();
+        for (group, wait) in groups.iter().zip(source.waits(&stacks)) {
+            let Some(mut wait) = wait else { continue };
+            for operand in &mut wait.operands {
+                operand.parties.retain(|it| it.stack < groups.len());
+                operand.parties.iter_mut().for_each(|it| it.stack = groups[it.stack].index);
+                keep_own_parties(*group, operand);
+                operand.reach = if has_all { operand.reach } else { Reach::Unknown };
+            }
+            code.waits.insert(group.index, wait);
         }
+        code.is_read = groups.iter().filter(|it| it.elided.is_none()).map(|it| it.index).collect();
+        let snippet = |group: &GroupRef<'_>| {
+            let is_shown = |&frame: &usize| {
+                group.origins[frame] != Origin::Standard
+                    || (frame == group.facts.display && !group.idle)
+            };
+            let mut frames: Vec<usize> =
+                (group.facts.site..group.frames.len()).filter(is_shown).collect();
+            frames.retain(|&it| group.function(it).is_some_and(|it| !it.is_wrapper));
+            frames.sort_by_key(|&it| group.origins[it] != Origin::Application);
+            let place = frames.iter().take(2).find_map(|&it| source.place(&group.frames[it]));
+            (group.index, place.map(|it| Box::new(it.snippet)))
+        };
+        let snippets: Vec<_> = groups.iter().map(snippet).collect();
+        for (index, snippet) in snippets {
+            self.grouping.groups[index].code = snippet;
+        }
+        (self.code, self.source) = (code, Some(shared.clone()));
+        self.code.without_counterpart = without_counterpart(self);
     }
 }
 
-fn look_up(snapshot: &Snapshot, source: &dyn Source) -> Code {
-    let mut asked: IndexSet<(&Frame, Option<WaitClass>)> = IndexSet::new();
-    let mut code = Code::default();
-    let mut groups: Vec<GroupRef<'_>> = snapshot.groups().filter(|it| !it.housekeeping).collect();
-    groups.sort_by_key(|group| group.idle);
-    for group in groups.into_iter().take(sample::GROUPS_WITH_CODE) {
-        // An idle group holds nothing, so only the line to show is wanted.
-        let is_wanted = |frame: &usize| match group.origins[*frame] {
-            Origin::Application => true,
-            Origin::Standard => *frame == group.facts.display && !group.idle,
-            _ => !group.idle,
-        };
-        let frames = (group.facts.site..group.frames.len()).filter(is_wanted);
-        let frames = frames.filter(|&frame| group.function(frame).is_some_and(|it| !it.is_wrapper));
-        for frame in frames.take(if group.idle { 1 } else { sample::FRAMES_WITH_CODE }) {
-            let wait = (frame == group.facts.site && !group.idle).then_some(group.class);
-            let (at, _) = asked.insert_full((&group.data.frames[frame], wait));
-            code.frames.entry(group.index).or_default().push((frame, at));
-        }
+fn stack(group: GroupRef<'_>) -> Stack<'_> {
+    let site = group.facts.site.min(group.frames.len());
+    let is_own = group.origins.get(group.wanting_frame()).is_some_and(|it| *it != Origin::Standard);
+    Stack {
+        frames: &group.data.frames[site..],
+        wrappers: group.wanting_frame().saturating_sub(site),
+        created_by: group.data.created_by.as_ref(),
+        class: group.class,
+        is_alone: group.count == 1,
+        is_asked: is_own && !group.idle && !group.has_role(Role::TakesDump),
     }
-    let asked: Vec<_> = asked.into_iter().collect();
-    code.statements = source.statements(&asked);
-    code.statements.resize(asked.len(), None);
-    code
 }
 
 impl<'a> GroupRef<'a> {
-    /// What the source says at a frame, if it has that frame.
-    pub fn statement(self, frame: usize) -> Option<&'a Statement> {
-        let code = &self.snapshot.code;
-        let &(_, at) = code.frames.get(&self.index)?.iter().find(|(known, _)| *known == frame)?;
-        code.statements[at].as_ref()
+    /// The statement at which it waits, by the source.
+    pub fn wait_in_source(self) -> Option<&'a Wait> {
+        self.snapshot.code.waits.get(&self.index)
     }
 
     /// What it waits on, by the source.
     pub fn operands(self) -> &'a [Operand] {
-        self.statement(self.facts.site).map_or(&[], |statement| &statement.waits)
+        self.wait_in_source().map_or(&[], |wait| &wait.operands)
+    }
+
+    /// Those of its operands that it is waiting for. A quit case is only a way out.
+    pub fn awaited(self) -> impl Iterator<Item = &'a Operand> + Clone {
+        let has_work = self.operands().iter().any(|it| !it.is_quit);
+        self.operands().iter().filter(move |it| !it.is_quit || !has_work)
+    }
+
+    /// The groups that hold its lock or can end its wait, by the source.
+    pub fn parties(self) -> impl Iterator<Item = &'a Party> + Clone {
+        self.awaited().flat_map(|operand| &operand.parties)
+    }
+
+    pub fn party(self, other: GroupRef<'_>) -> Option<&'a Party> {
+        self.parties().filter(|it| it.stack == other.index).max_by_key(|it| it.is_certain)
+    }
+
+    /// Whether its lock is a field of the type whose method waits, so that the receiver tells which.
+    pub fn locks_own_field(self) -> bool {
+        let owner = |name: &str| name.split('.').next().map(str::to_owned);
+        let lock = self.operands().first().and_then(|it| it.name.as_deref());
+        self.wait_in_source()
+            .is_some_and(|wait| lock.and_then(owner) == owner(&wait.place.function))
+    }
+
+    /// Whether a test has hung while it waits for a party that was started to end this very wait.
+    pub fn is_overdue_for(self, other: GroupRef<'_>) -> bool {
+        let is_for_it =
+            |it: &Party| self.class == WaitClass::WaitGroup || it.maker != Maker::Unknown;
+        self.snapshot.has_hung() && self.party(other).is_some_and(is_for_it)
+    }
+
+    /// Whether what would end its wait is a call that it has deferred itself.
+    pub fn has_deferred_its_end(self) -> bool {
+        self.party(self).is_some_and(|it| it.deferred.is_some())
+    }
+
+    /// Whether the source shows that it may rightly wait for long: it offers values in a loop to
+    /// whoever calls for one, or it only receives, in a select that a timer or a context can end.
+    pub fn may_rest(self) -> bool {
+        let Some(wait) = self.wait_in_source() else { return false };
+        let is_stalled = |it: &Party| {
+            let other = self.snapshot.group(it.stack);
+            other != self && other.longest_wait() > 0 && !other.waits_at_top_level()
+        };
+        let is_way_out = |it: &Operand| {
+            it.operation == Operation::Timer
+                || (it.operation == Operation::Context
+                    && self.is_in_a_request_or_stream()
+                    && wait.is_in_loop)
+        };
+        let may = match &wait.operands[..] {
+            [only] => {
+                only.operation == Operation::Send
+                    && wait.is_in_loop
+                    && only.reach <= Reach::Callers
+                    && !only.ends.is_empty()
+            }
+            cases => {
+                cases.iter().any(is_way_out)
+                    && cases.iter().all(|it| it.operation != Operation::Send)
+            }
+        };
+        may && !self.parties().any(is_stalled) && self.weight_of_bug() == 0
+    }
+
+    /// Whether the source shows that a group neither holds its lock nor can end its wait.
+    pub fn rules_out(self, other: GroupRef<'_>) -> bool {
+        !self.operands().is_empty()
+            && self.snapshot.code.is_read.contains(&other.index)
+            && self.awaited().all(|it| it.reach >= Reach::Services)
+            && self.party(other).is_none()
+    }
+
+    /// The faults in the source that would explain its wait, likeliest first.
+    pub fn bugs(self) -> impl Iterator<Item = &'a Bug> + Clone {
+        let bugs = self.wait_in_source().into_iter().flat_map(|wait| &wait.bugs);
+        bugs.filter(move |bug| {
+            !(matches!(bug.kind, BugKind::Nobody(_)) && self.is_main() && may_park_on_purpose(self))
+        })
+    }
+
+    /// How much likelier the source makes it that this wait is the broken one.
+    pub fn weight_of_bug(self) -> i32 {
+        match self.bugs().next().map(|bug| bug.certainty) {
+            Some(Certainty::Sure) => 12,
+            Some(Certainty::Likely) => 7,
+            Some(Certainty::Possible) | None => 0,
+        }
     }
 
     /// Those of its goroutines whose wait no live goroutine can end, by the source.
@@ -83,102 +184,28 @@ impl<'a> GroupRef<'a> {
         self.snapshot.code.without_counterpart.get(&self.index).copied()
     }
 
-    /// Whether the source shows that it waits at its top level, and outside any loop.
+    /// Whether the source shows that it waits at its top level, outside any loop, and for nobody who is
+    /// at work and on the way.
     pub fn waits_once(self) -> bool {
-        self.waits_at_top_level()
-            && self.statement(self.facts.site).is_some_and(|it| !it.is_in_loop)
-    }
-
-    /// Whether it is in a function of the same package as `waiter`'s wait.
-    pub fn is_in(self, body: &Body, waiter: GroupRef<'_>) -> bool {
-        // Not by package, since a closure is named after the function that it was inlined into.
-        let waiting = waiter.frames.get(waiter.facts.site).and_then(Frame::file);
-        let folder = waiting.and_then(|file| file.rsplit_once('/')).map(|(folder, _)| folder);
-        self.functions().zip(self.frames.iter()).any(|(function, frame)| {
-            (function.name.is_closure() == body.is_closure || function.is_wrapper)
-                && frame.line().is_some_and(|line| body.lines.contains(&line))
-                && frame.file().is_some_and(|file| match file.rsplit_once('/') {
-                    Some((its, name)) => Some(its) == folder && name == body.file,
-                    None => file == body.file,
-                })
-        })
-    }
-}
-
-fn without_counterpart(group: GroupRef<'_>) -> Option<Members> {
-    let operands = group.operands();
-    let is_old = group.longest_wait() >= group.snapshot.thresholds().stuck_minutes;
-    if let [Operand { operation: Operation::DrainTimer, .. }] = operands {
-        // That value is there at once, or never.
-        return group.waiting_since(1);
-    }
-    let is_sending = operands.iter().any(|it| it.operation == Operation::Send);
-    // A loop from start-up may be parked for good on purpose.
-    let may_be_meant = !is_sending && group.is_from_startup() && group.waits_since_startup();
-    if operands.is_empty()
-        || may_be_meant
-        || !group.snapshot.is_whole()
-        || !operands.iter().all(|it| it.has_all_ends)
-    {
-        return None;
-    }
-    let mut served: HashSet<GoroutineId> = HashSet::default();
-    let mut locals = Vec::new();
-    for operand in operands {
-        let others = group.snapshot.groups().filter(|&other| other != group);
-        let mut at_ends =
-            others.filter(|other| operand.ends.iter().any(|end| other.is_in(&end.body, group)));
-        let Some(declarer) = &operand.local_to else {
-            // A service may be about to start, so only time shows that it is gone.
-            let is_gone = is_old && operand.ends.iter().all(|end: &End| end.is_service);
-            let has_own_end = operand.ends.iter().any(|end| group.is_in(&end.body, group));
-            if !is_gone || has_own_end || at_ends.next().is_some() {
-                return None;
-            }
-            continue;
+        let is_coming = |it: &Party| {
+            let class = self.snapshot.group(it.stack).class;
+            it.maker != Maker::Unknown
+                && matches!(
+                    class,
+                    WaitClass::Running | WaitClass::Sleep | WaitClass::Io | WaitClass::Syscall
+                )
         };
-        // The function itself can still start the closures that have an end.
-        let declarers = group.snapshot.groups().filter(|&other| {
-            other != group && !operand.ends.is_empty() && other.is_in(declarer, group)
-        });
-        for other in at_ends.chain(declarers) {
-            for member in other.members() {
-                served.extend(calls_of(other, member, declarer, group)?);
-            }
+        self.waits_at_top_level()
+            && self.wait_in_source().is_some_and(|it| !it.is_in_loop)
+            && !self.parties().any(is_coming)
+    }
+
+    /// Whether a timer can end its wait, if the source shows every case well enough to tell.
+    pub fn is_on_a_timer(self) -> Option<bool> {
+        let is_known = |it: &Operand| it.reach > Reach::Unknown;
+        match self.operands() {
+            cases if cases.iter().any(|it| it.operation == Operation::Timer) => Some(true),
+            cases => (!cases.is_empty() && cases.iter().all(is_known)).then_some(false),
         }
-        locals.push(declarer);
     }
-    if served.is_empty() {
-        return (!may_park_on_purpose(group)).then(|| group.all());
-    }
-    group.part(|member| {
-        locals.iter().all(|declarer| {
-            calls_of(group, member, declarer, group)
-                .is_some_and(|calls| calls.iter().all(|it| !served.contains(it)))
-        })
-    })
-}
-
-/// Whether it waits on a channel that nothing ever uses, which is how a program blocks for ever.
-fn may_park_on_purpose(group: GroupRef<'_>) -> bool {
-    let is_unused = |it: &Operand| it.operation == Operation::Receive && it.ends.is_empty();
-    group.count == 1 && group.operands().iter().all(is_unused)
-}
-
-/// The goroutines whose call of `declarer` may have made the local variable that `member` uses.
-fn calls_of(
-    group: GroupRef<'_>,
-    member: Goroutine<'_>,
-    declarer: &Body,
-    waiter: GroupRef<'_>,
-) -> Option<[GoroutineId; 2]> {
-    if group.is_in(declarer, waiter) {
-        // A closure's lines include those of the closures in it, which its children run.
-        let parent = if declarer.is_closure { member.parent_id() } else { member.id() };
-        return Some([member.id()?, parent?]);
-    }
-    let is_child = group
-        .creator()
-        .is_some_and(|it| it.is_plumbing || it.name.is_closure() == declarer.is_closure);
-    member.parent_id().filter(|_| is_child).map(|parent| [parent; 2])
 }

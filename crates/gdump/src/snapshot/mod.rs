@@ -3,6 +3,7 @@
 mod census;
 mod clock;
 mod code;
+mod counterparts;
 mod coverage;
 mod facts;
 mod functions;

@@ -30,8 +30,8 @@ impl Ledger {
         for candidate in candidates {
             // A note about a fixed cost leaves goroutines idle, and one about suspects explains nothing.
             let is_fixed_cost = candidate.expects_growth && !candidate.finding.unsettled;
-            let explains =
-                candidate.is_alarm() || (!is_fixed_cost && candidate.finding.rule != "suspect");
+            let explains = candidate.finding.is_alarm()
+                || (!is_fixed_cost && candidate.finding.rule != "suspect");
             for &group in &candidate.covers {
                 is_in_finding[group] |= explains;
             }

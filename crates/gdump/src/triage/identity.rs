@@ -42,7 +42,7 @@ pub(crate) fn complete(snapshot: &Snapshot, mut finding: Finding) -> Finding {
     finding
 }
 
-/// Comes last, since the source can still change the line to look at.
+/// Comes before the source changes the line to look at, so that a baseline holds with and without it.
 pub(super) fn sign(snapshot: &Snapshot, finding: &mut Finding) {
     if let Some(first) = first_group(snapshot, finding) {
         finding.signature = signature(finding, &first.name, first.created_by.as_ref());

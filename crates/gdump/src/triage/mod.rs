@@ -63,11 +63,12 @@ fn decide(context: Context<'_>, candidates: impl Iterator<Item = Candidate>) -> 
             continue;
         }
         mask_quotes(&mut candidate.finding);
-        code::explain(context, &mut candidate.finding);
-        log::quote(context.snapshot, &mut candidate.finding);
         identity::sign(context.snapshot, &mut candidate.finding);
+        log::quote(context.snapshot, &mut candidate.finding);
+        code::explain(context, &mut candidate.finding);
         let has_stood_still = add_history(&mut candidate, context);
-        let is_cleared = has_stood_still && candidate.expects_growth && !candidate.is_alarm();
+        let is_cleared =
+            has_stood_still && candidate.expects_growth && !candidate.finding.is_alarm();
         if is_cleared { &mut cleared } else { &mut findings }.push(candidate.finding);
     }
     rank(&mut findings);
@@ -113,7 +114,13 @@ pub(crate) fn importance(finding: &Finding) -> impl Ord + use<> {
 
 /// Sorts most important first. The sort is stable, so equals stay in the order that triage gave.
 pub(crate) fn rank(findings: &mut [Finding]) {
-    findings.sort_by_key(|finding| (importance(finding), Reverse(finding.count)));
+    findings.sort_by_key(|finding| {
+        (
+            importance(finding),
+            finding.rule == leftover::INFO.name && finding.bug.is_none(),
+            Reverse(finding.count),
+        )
+    });
 }
 
 #[cfg(test)]

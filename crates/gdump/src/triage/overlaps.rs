@@ -54,12 +54,12 @@ pub(super) fn settle(mut entries: Vec<Entry>, context: Context<'_>) -> Vec<Entry
                 continue;
             }
             let may_be_symptom = is_general
-                || !entry.candidate.is_alarm()
+                || !entry.candidate.finding.is_alarm()
                 || entry.candidate.finding.kind == FindingKind::Leak;
             let group = context.snapshot.group(main);
             if may_be_symptom
                 && let Some(cause) = cause_among_kin(group, &explained_by, context)
-                && (standing[cause].candidate.is_alarm()
+                && (standing[cause].candidate.finding.is_alarm()
                     || (standing[cause].candidate.finding.unsettled && is_general))
             {
                 add_symptom(&mut standing[cause].candidate, group);
@@ -121,7 +121,7 @@ fn cause_among_kin(
 /// Counts the goroutines that wait with those of an alarm as its victims, and not as idle.
 fn add_followers(standing: &mut [Entry], explained_by: &[Option<usize>], context: Context<'_>) {
     let is_outage = |entry: &Entry| {
-        entry.candidate.is_alarm() && entry.candidate.finding.kind == FindingKind::Stuck
+        entry.candidate.finding.is_alarm() && entry.candidate.finding.kind == FindingKind::Stuck
     };
     if !standing.iter().any(is_outage) {
         return;
@@ -153,7 +153,7 @@ fn fold_in_stragglers(
             other != index
                 && !is_ignored
                 && !is_folded[other]
-                && candidate.is_alarm()
+                && candidate.finding.is_alarm()
                 && candidate.finding.severity >= severity
                 && (candidate.may_follow.is_empty() || other < index)
         };

@@ -1,7 +1,7 @@
 //! One finding, with a link to each stack of its chain.
 
 use gdump::display::counted;
-use gdump::{Analysis, Finding, Group, Race};
+use gdump::{Analysis, Finding, Frame, Group, Race};
 
 use super::frames::add_frame;
 use super::{add_group, label_once};
@@ -17,6 +17,7 @@ pub fn finding(analysis: &Analysis, key: &FindingKey) -> Sheet {
         return Sheet::saying("Finding", "The latest dump no longer has this finding.");
     };
     let mut sheet = headed(format!("Finding {}", index + 1), finding);
+    add_code(&mut sheet, finding);
     add_chain(&mut sheet, analysis, finding);
     if finding.chain.is_empty() {
         add_reasons(&mut sheet, finding);
@@ -57,6 +58,17 @@ fn headed(title: String, finding: &Finding) -> Sheet {
     row.tone(Tone::Of(finding.severity)).passed();
     sheet.gap();
     sheet
+}
+
+/// The lines of the bug, the wait and its other end, each with its caption.
+fn add_code(sheet: &mut Sheet, finding: &Finding) {
+    for (index, code) in finding.code.iter().enumerate() {
+        let line = code.lines.get(code.line.saturating_sub(code.first_line) as usize);
+        let row = sheet.add(format!("{}:{}: {}", code.path, code.line, code.label));
+        row.label(label_once("Code", index)).detail(line.map_or("", |it| it.trim()));
+        row.at(Some(&Frame::at("", &code.path, code.line)));
+    }
+    sheet.gap();
 }
 
 fn add_chain(sheet: &mut Sheet, analysis: &Analysis, finding: &Finding) {

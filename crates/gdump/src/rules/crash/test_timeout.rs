@@ -83,9 +83,10 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
         .about(test.subject());
     if !has_hung {
         candidate.finding.kind = FindingKind::Pressure;
-        candidate = candidate.advice(match ran_for.zip(timeout) {
- Some((seconds, timeout)) if is_most_of(seconds, timeout) => "See whether it is polling for something that never comes. If it is only slow, raise -timeout.",
-            _ => "Raise -timeout, or find the slow tests with go test -v.",
+        candidate = candidate.advice(if had_most_of(ran_for, timeout) == Some(true) {
+            "See whether it polls for something that never comes. If it is only slow, raise -timeout."
+        } else {
+            "Raise -timeout, or find the slow tests with go test -v."
         });
     } else if let Some(culprit) = snapshot.groups().find(|it| it.holds_up_its_bubble()) {
         let place = whereabouts(culprit, culprit.all(), inference);
@@ -96,8 +97,8 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     vec![blame(candidate, chain, &tests)]
 }
 
-fn is_most_of(seconds: u64, timeout: f64) -> bool {
-    2.0 * seconds as f64 >= timeout
+fn had_most_of(ran_for: Option<u64>, timeout: Option<f64>) -> Option<bool> {
+    Some(2.0 * ran_for? as f64 >= timeout?)
 }
 
 /// Whether a test has hung, rather than been cut short in a suite that is slow.
@@ -121,19 +122,21 @@ fn has_hung(
         || is_in_the_kernel
         || (is_busy && cause.last().class != WaitClass::Lock);
     let Some(ran_for) = ran_for else { return !is_moving };
-    let has_most_of_the_time = timeout.is_none_or(|timeout| is_most_of(ran_for, timeout));
+    let has_most_of_the_time = had_most_of(Some(ran_for), timeout).unwrap_or(true);
     // A timer may be about to end a select, or a receive in the test itself.
     let may_be_on_a_timer = |group: GroupRef<'_>| {
         let is_receive = group.class == WaitClass::Receive && group.waits_in_a_test_file();
         inference.activity(group).wait == Wait::Open
             && !group.is_in_a_bubble()
             && (group.class == WaitClass::Select || is_receive)
+            && group.is_on_a_timer() != Some(false)
     };
     let cannot_go_on = !cause.cycle().is_empty()
         || (!may_be_on_a_timer(test)
             && !may_be_on_a_timer(cause.last())
             && !snapshot.groups().any(is_at_work));
     match ran_for {
+        _ if inference.progress(test).is_never() => true,
         _ if is_moving => false,
         _ if test.longest_wait() > 0 => true,
         SURELY_HUNG_SECONDS.. => true,

@@ -13,10 +13,10 @@ impl Candidate {
     /// Adds a cohort with its family, and says which of the program's code made them.
     pub(super) fn family(self, cohort: &Cohort<'_>, family: &Family<'_>) -> Self {
         let mut candidate = self.groups(&cohort.groups).groups(family.companions());
-        if candidate.is_alarm() && !family.companions().is_empty() {
+        if candidate.finding.is_alarm() && !family.companions().is_empty() {
             candidate = candidate.roots(&[cohort.main()]);
         }
-        if !candidate.is_alarm() && cohort.main().facts.thing.is_none() {
+        if !candidate.finding.is_alarm() && cohort.main().facts.thing.is_none() {
             // A guess about the cohort says nothing about those that it seems to come with.
             candidate.covers.truncate(cohort.groups.len());
         }

@@ -3,10 +3,9 @@
 use crate::catalog::Role;
 use crate::display::{agree, counted, duration};
 use crate::finding::{FindingKind, Severity};
-use crate::infer::{Cohort, Wait};
+use crate::infer::Wait;
 use crate::rules::phrases::{place, who};
 use crate::rules::{Candidate, Context, RuleInfo};
-use crate::snapshot::GroupRef;
 
 pub(super) const INFO: RuleInfo = RuleInfo {
     name: "client-throttling",
@@ -23,12 +22,8 @@ for _, pod := range pods {
 };
 
 pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
-    let Context { snapshot, inference, .. } = context;
-    let is_throttled =
-        |&group: &GroupRef<'_>| !group.idle && inference.activity(group).wait == Wait::Throttle;
-    let Some(queue) = Cohort::new(snapshot.groups().filter(is_throttled).collect()) else {
-        return Vec::new();
-    };
+    let snapshot = context.snapshot;
+    let Some(queue) = context.in_wait(Wait::Throttle) else { return Vec::new() };
     let main = queue.main();
     let imposed = main.entry_for(Role::Throttle);
     // A lone loop that paces itself is using the limiter as a ticker.

@@ -37,11 +37,8 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
                 number(depth)
             );
             let candidate = Candidate::new(&INFO, severity, title).groups(&[group]);
-            candidates.push(
-                candidate.evidence([
-                    "a stack that reaches its limit, 1 GB by default, kills the process",
-                ]),
-            );
+            let risk = "a stack that reaches its limit, 1 GB by default, kills the process";
+            candidates.push(candidate.evidence([risk]));
         }
     }
     candidates

@@ -1,8 +1,8 @@
 //! Many goroutines are ready to run and wait for a CPU.
 
 use crate::display::counted;
-use crate::finding::{FindingKind, Severity};
-use crate::infer::Cohort;
+use crate::finding::FindingKind;
+use crate::infer::{Cohort, Level};
 use crate::rules::phrases::{place, who};
 use crate::rules::{Candidate, Context, RuleInfo};
 use crate::tuning::{FLOOD, Share};
@@ -34,13 +34,13 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     };
     let has_lasted = context.history.is_some_and(|history| history.runnable_before >= threshold);
     let is_alarm = queue.count >= FLOOD || (has_lasted && queue.count >= threshold);
-    let severity = if is_alarm { Severity::Warning } else { Severity::Note };
+    let level = if is_alarm { Level::Alarm } else { Level::Unexplained };
+    let doubt = (!is_alarm).then_some("one dump shows one instant, which may have been a burst");
     let title = format!("{} are waiting for a CPU", counted(queue.count, "runnable goroutine"));
-    let mut candidate = Candidate::new(&INFO, severity, title)
-        .evidence([format!("{} in {}", who(queue.main().all()), place(queue.main()))])
-        .groups(&queue.groups);
-    if !is_alarm {
-        candidate = candidate.against("one dump shows one instant, which may have been a burst");
-    }
-    vec![candidate.about("")]
+    let candidate = Candidate::at(&INFO, level, doubt, title).evidence([format!(
+        "{} in {}",
+        who(queue.main().all()),
+        place(queue.main())
+    )]);
+    vec![candidate.groups(&queue.groups).about("")]
 }

@@ -25,12 +25,8 @@ err := r.Get(ctx, key, &corev1.Secret{})",
 };
 
 pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
-    let Context { snapshot, inference, .. } = context;
-    let is_waiting =
-        |&group: &GroupRef<'_>| !group.idle && inference.activity(group).wait == Wait::CacheSync;
-    let Some(waiters) = Cohort::new(snapshot.groups().filter(is_waiting).collect()) else {
-        return Vec::new();
-    };
+    let snapshot = context.snapshot;
+    let Some(waiters) = context.in_wait(Wait::CacheSync) else { return Vec::new() };
     let failing = failing_reflectors(context);
     let failing_count: u64 = failing.iter().map(|group| group.count).sum();
 

@@ -59,7 +59,7 @@ pub(super) fn check(context: Context<'_>) -> Vec<Candidate> {
     if !context.snapshot.limits().is_empty() {
         guesses.retain(|&chain| is_worth_a_guess(chain));
         guesses.sort_by_cached_key(|chain| suspect_rank(chain.last(), context.inference));
-        let suspects = candidates.iter().filter(|it| !it.is_alarm()).count();
+        let suspects = candidates.iter().filter(|it| !it.finding.is_alarm()).count();
         for guess in guesses.into_iter().take(MAX_GUESSES.saturating_sub(suspects)) {
             let mut chain = guess.chain.clone();
             chain.concern = chain.concern.or_worse(Concern::new(Level::Unexplained, YOUNG));

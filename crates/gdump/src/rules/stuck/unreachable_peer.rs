@@ -2,10 +2,9 @@
 
 use crate::display::{agree, counted};
 use crate::finding::FindingKind;
-use crate::infer::{Buildup, Cohort, Wait};
+use crate::infer::{Buildup, Wait};
 use crate::rules::phrases::place;
 use crate::rules::{Candidate, Context, RuleInfo};
-use crate::snapshot::GroupRef;
 use crate::tuning::BUILT_UP;
 
 pub(super) const INFO: RuleInfo = RuleInfo {
@@ -22,11 +21,7 @@ client.Get(context.Background(), request, grpc.WaitForReady(true))",
 
 pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let Context { snapshot, inference, .. } = context;
-    let is_connecting =
-        |&group: &GroupRef<'_>| !group.idle && inference.activity(group).wait == Wait::Connect;
-    let Some(callers) = Cohort::new(snapshot.groups().filter(is_connecting).collect()) else {
-        return Vec::new();
-    };
+    let Some(callers) = context.in_wait(Wait::Connect) else { return Vec::new() };
     let buildup = Buildup::of(&callers);
     let has_built_up = buildup.is_large(&callers)
         && buildup.never_end(BUILT_UP)

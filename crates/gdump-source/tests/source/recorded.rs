@@ -1,14 +1,12 @@
 //! The analysis with a program's source, on recorded dumps.
 
-#![allow(missing_docs)]
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gdump::{Analysis, Analyzer, Finding, Severity};
 use gdump_source::GoSource;
 
-fn testdata(name: &str) -> PathBuf {
+pub fn testdata(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name)
 }
 
@@ -64,8 +62,9 @@ fn lone_leaks_are_alarms_and_their_look_alikes_are_not() {
     assert_eq!(
         blamed,
         [
-            "main.bothCasesDead",
-            "main.lostResult.func1",
+            "main.(*shelf).report",
+            "main.bothCasesDead.func1",
+            "main.lostResult",
             "main.missingDone",
             "main.neverClosed.func1"
         ]
@@ -77,15 +76,20 @@ fn lone_leaks_are_alarms_and_their_look_alikes_are_not() {
 #[test]
 fn a_finding_names_the_channel_and_shows_both_ends() {
     let analysis = small();
-    let finding = at(&analysis, "main.lostResult.func1");
+    let finding = at(&analysis, "main.lostResult");
     assert!(
-        finding.evidence.contains(&"lostResult sends once on result, which is unbuffered".into())
+        finding
+            .evidence
+            .contains(&"a closure in lostResult sends on result, which is unbuffered".into())
     );
     let marked = |code: &gdump::code::Snippet| {
         format!("{} {}", code.path, code.lines[(code.line - code.first_line) as usize].trim())
     };
     let shown: Vec<String> = finding.code.iter().map(marked).collect();
-    assert_eq!(shown, ["leaks.go result <- 1", "leaks.go case <-result:"]);
+    assert_eq!(
+        shown,
+        ["leaks.go result := make(chan int)", "leaks.go result <- 1", "leaks.go case <-result:"]
+    );
 }
 
 #[test]
@@ -94,13 +98,9 @@ fn the_holder_is_who_has_locked_and_not_who_has_unlocked_again() {
     assert!(
         at(&analysis, "main.restock")
             .evidence
-            .contains(&"main.restock has held shelf.mu since locks.go:26".into())
+            .contains(&"restock has held shelf.mu since locks.go:26".into())
     );
-    let lost = at(&analysis, "main.(*till).pay");
-    assert!(
-        lost.evidence
-            .contains(&"till.guard is still locked on a return from till.pay (locks.go:51)".into())
-    );
+    assert_eq!(at(&analysis, "main.(*till).pay").title, "till.pay returns with t.guard locked");
 }
 
 #[test]
@@ -112,13 +112,11 @@ fn a_loop_that_has_returned_is_named_with_its_returns() {
     let analysis = Analyzer::new().source(source_in(testdata("collector/program"))).analyze(dump);
     let finding = &analysis.findings()[0];
     assert_eq!(finding.severity, Severity::Warning);
-    assert!(
-        finding
-            .evidence
-            .last()
-            .unwrap()
-            .contains("no goroutine is there now; it can return at statsd.go:69")
+    assert_eq!(
+        finding.title,
+        "Receiver.aggregate can return from its loop, and then nothing receives from r.events"
     );
+    assert_eq!(finding.look_at.as_ref().unwrap().line(), Some(69));
 }
 
 #[test]
@@ -169,7 +167,7 @@ fn a_vendored_package_is_found() {
     let text = small_dump().replace("main.lostResult", "example.com/lib.lostResult");
     let analysis = judge(&text, &source_in(folder.path()));
     assert_eq!(
-        at(&analysis, "example.com/lib.lostResult.func1").code[0].path,
+        at(&analysis, "example.com/lib.lostResult").code[0].path,
         "vendor/example.com/lib/leaks.go"
     );
 }
@@ -183,9 +181,14 @@ fn a_wrong_revision_changes_nothing() {
 }
 
 #[test]
-fn a_file_that_does_not_parse_changes_nothing() {
+fn functions_that_do_not_parse_change_no_verdict() {
     let folder = tempfile::tempdir().unwrap();
-    assert_is_as_without_source(&small_dump(), &copy(folder.path(), |text| text + "func (\n"));
+    let analysis =
+        judge(&small_dump(), &copy(folder.path(), |text| text.replace(") {\n", ") { if\n")));
+    assert_eq!(
+        analysis.verdict(),
+        gdump::analyze(gdump::parse(small_dump()).unwrap().dumps.remove(0)).verdict()
+    );
 }
 
 #[test]

@@ -1,0 +1,297 @@
+//! A model of the program, which grows as questions are asked of it.
+//!
+//! Files are cut into declarations. One is parsed, and lowered to a graph, only when it mentions a
+//! name that a question is about.
+
+pub(crate) mod file;
+pub(crate) mod graph;
+mod lower;
+mod package;
+pub(crate) mod slots;
+mod syntax;
+pub(crate) mod types;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use gdump::Frame;
+use gdump::code::Place;
+use tree_sitter::{Node, Parser, Tree};
+
+use self::file::{File, Keyword};
+use self::graph::{At, Callee, Func, FuncId, Step, Use};
+use self::package::Package;
+use self::slots::Slots;
+use self::types::{Signature, Type};
+use crate::folders::Folders;
+
+/// How much is lowered for one dump. What would take more is unknown. Parsing runs at a few
+/// megabytes a second.
+pub(crate) const MAX_LOWERED_BYTES: usize = 1 << 20;
+
+pub(crate) type PackageId = usize;
+pub(crate) type FileId = usize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct DeclId {
+    pub file: FileId,
+    pub chunk: usize,
+}
+
+pub(crate) struct Program {
+    folders: Arc<Folders>,
+    parser: Parser,
+    pub packages: Vec<Package>,
+    by_path: HashMap<String, PackageId>,
+    by_folder: HashMap<PathBuf, PackageId>,
+    pub files: Vec<(PackageId, File)>,
+    /// The files that the dumps name, as they are shown. They are in the build, whatever their tags.
+    in_dumps: HashSet<String>,
+    has_tests: bool,
+    /// The packages of the checkouts that are on the stacks. What others export is looked for there.
+    on_stacks: BTreeSet<PackageId>,
+    /// The files that do not fit a dump.
+    pub misfits: HashSet<FileId>,
+    /// The declarations that were needed, and have a syntax error.
+    pub unparsed: BTreeSet<DeclId>,
+    definitions: HashMap<(PackageId, Arc<str>), Type>,
+    signatures: HashMap<DeclId, Arc<Signature>>,
+    lowered: HashMap<DeclId, Range<FuncId>>,
+    /// The words whose mentions have been lowered, and whether all could be.
+    loaded: HashMap<(PackageId, String), bool>,
+    pub bytes_left: usize,
+    pub funcs: Vec<Func>,
+    pub slots: Slots,
+    calls: HashMap<Callee, Vec<At>>,
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Program({} files, {} functions)", self.files.len(), self.funcs.len())
+    }
+}
+
+/// The text of a declaration, which its nodes are read against.
+#[derive(Debug)]
+pub(crate) struct Text {
+    decl: DeclId,
+    file: Arc<str>,
+    bytes: Range<usize>,
+    first_line: u32,
+    /// The types that it declares inside a function.
+    local_types: Vec<(String, Type)>,
+}
+
+impl Text {
+    fn all(&self) -> &str {
+        &self.file[self.bytes.clone()]
+    }
+
+    fn of(&self, node: Node<'_>) -> &str {
+        self.all().get(node.byte_range()).unwrap_or_default()
+    }
+
+    /// The text of a node's field, or nothing.
+    fn field(&self, node: Node<'_>, field: &str) -> &str {
+        node.child_by_field_name(field).map_or("", |child| self.of(child))
+    }
+}
+
+impl Program {
+    pub fn new(folders: Arc<Folders>, in_dumps: HashSet<String>) -> Self {
+        let mut parser = Parser::new();
+        parser
+            .set_language(&tree_sitter_go::LANGUAGE.into())
+            .expect("the grammar fits the library");
+        Self {
+            folders,
+            parser,
+            packages: Vec::new(),
+            by_path: HashMap::default(),
+            by_folder: HashMap::default(),
+            files: Vec::new(),
+            has_tests: in_dumps.iter().any(|path| path.ends_with("_test.go")),
+            in_dumps,
+            on_stacks: BTreeSet::new(),
+            misfits: HashSet::default(),
+            unparsed: BTreeSet::new(),
+            definitions: HashMap::default(),
+            signatures: HashMap::default(),
+            lowered: HashMap::default(),
+            loaded: HashMap::default(),
+            bytes_left: MAX_LOWERED_BYTES,
+            funcs: Vec::new(),
+            slots: Slots::default(),
+            calls: HashMap::default(),
+        }
+    }
+
+    /// Readies it for another question, and for a dump that names these files.
+    pub fn renew(&mut self, in_dump: HashSet<String>) {
+        let is_left_out = |path: &String| {
+            (path.ends_with("_test.go") && !self.has_tests)
+                || self.packages.iter().any(|it| it.left_out.contains(path))
+        };
+        let must_restart = in_dump.difference(&self.in_dumps).any(is_left_out);
+        self.in_dumps.extend(in_dump);
+        self.bytes_left = MAX_LOWERED_BYTES;
+        if must_restart {
+            *self = Self::new(self.folders.clone(), std::mem::take(&mut self.in_dumps));
+        }
+    }
+
+    pub fn file(&self, id: FileId) -> &File {
+        &self.files[id].1
+    }
+
+    pub fn package_of(&self, decl: DeclId) -> PackageId {
+        self.files[decl.file].0
+    }
+
+    pub fn step(&self, at: At) -> &Step {
+        &self.funcs[at.func].steps[at.step]
+    }
+
+    /// The use at a step that is known to be one.
+    pub fn use_at(&self, at: At) -> &Use {
+        self.step(at).as_use().expect("slots list only the steps that use them")
+    }
+
+    /// `Store.Take`, or `Open`.
+    pub fn name_of(&self, decl: DeclId) -> String {
+        self.file(decl.file).names_in(decl.chunk).into_iter().next().unwrap_or_default()
+    }
+
+    /// `Take`.
+    pub fn bare_name_of(&self, decl: DeclId) -> String {
+        self.name_of(decl).rsplit('.').next().unwrap_or_default().to_owned()
+    }
+
+    fn text(&self, decl: DeclId) -> Text {
+        let file = self.file(decl.file);
+        let bytes = file.chunks[decl.chunk].bytes.clone();
+        let first_line = file.line_of(bytes.start);
+        Text { decl, file: file.text.clone(), bytes, first_line, local_types: Vec::new() }
+    }
+
+    fn parse(&mut self, text: &str) -> Option<Tree> {
+        syntax::parse(&mut self.parser, text)
+    }
+
+    /// The function and the closures of a declaration. There are none if it could not be read.
+    pub fn lower(&mut self, decl: DeclId) -> Option<Range<FuncId>> {
+        if self.misfits.contains(&decl.file) || self.unparsed.contains(&decl) {
+            return None;
+        }
+        if let Some(funcs) = self.lowered.get(&decl) {
+            return Some(funcs.clone());
+        }
+        let text = self.text(decl);
+        self.bytes_left = self.bytes_left.checked_sub(1)?.saturating_sub(text.bytes.len());
+        let Some(tree) = self.parse(text.all()) else {
+            self.unparsed.insert(decl);
+            return None;
+        };
+        let first = self.funcs.len();
+        lower::declaration(self, text, &tree);
+        self.lowered.insert(decl, first..self.funcs.len());
+        Some(first..self.funcs.len())
+    }
+
+    /// Lowers what mentions a name of a package, and says whether all of that could be read.
+    pub fn load(&mut self, package: PackageId, word: &str) -> bool {
+        let mut is_whole = self.load_in(package, word);
+        if self.is_exported(package, word) {
+            for other in self.on_stacks.clone() {
+                is_whole &= !self.imports(other, package) || self.load_in(other, word);
+            }
+        }
+        is_whole
+    }
+
+    pub fn is_exported(&self, package: PackageId, name: &str) -> bool {
+        name.starts_with(char::is_uppercase) && self.packages[package].path != "main"
+    }
+
+    /// The same within the package alone.
+    pub fn load_in(&mut self, package: PackageId, word: &str) -> bool {
+        let key = (package, word.to_owned());
+        if let Some(&is_whole) = self.loaded.get(&key) {
+            return is_whole;
+        }
+        self.read(package);
+        let mut is_whole = self.packages[package].is_whole;
+        for file in self.packages[package].files.clone() {
+            for chunk in self.file(file).mentions(word) {
+                if matches!(self.file(file).chunks[chunk].keyword, Keyword::Func | Keyword::Var) {
+                    is_whole &= self.lower(DeclId { file, chunk }).is_some();
+                }
+            }
+        }
+        if self.bytes_left > 0 {
+            self.loaded.insert(key, is_whole);
+        }
+        is_whole
+    }
+
+    /// The steps that call a function, or may, and whether no other code can.
+    pub fn callers(&mut self, func: FuncId) -> (Vec<At>, bool) {
+        if self.funcs[func].parent.is_some() {
+            return (self.calls_of(&Callee::Closure(func)), true);
+        }
+        let decl = self.funcs[func].decl;
+        let (package, name) = (self.package_of(decl), self.bare_name_of(decl));
+        // A library can call a method of package main too, through an interface.
+        let is_whole = self.load(package, &name) && !name.starts_with(char::is_uppercase);
+        let mut callers = self.calls_of(&Callee::Declared(decl));
+        if self.name_of(decl) != name {
+            let named = self.calls_of(&Callee::Named(name));
+            callers.extend(
+                named.into_iter().filter(|at| self.package_of(self.funcs[at.func].decl) == package),
+            );
+        }
+        (callers, is_whole)
+    }
+
+    /// Of those that have been lowered.
+    pub fn calls_of(&self, callee: &Callee) -> Vec<At> {
+        self.usable(self.calls.get(callee).map_or(&[], Vec::as_slice))
+    }
+
+    /// Those of some steps whose files fit the dumps.
+    pub fn usable(&self, steps: &[At]) -> Vec<At> {
+        let fits = |at: &At| !self.misfits.contains(&self.funcs[at.func].decl.file);
+        steps.iter().copied().filter(fits).collect()
+    }
+
+    /// The function that a step calls, if it is known.
+    pub fn callee(&mut self, callee: &Callee) -> Option<FuncId> {
+        match callee {
+            Callee::Declared(decl) => self.lower(*decl)?.next(),
+            Callee::Closure(func) => Some(*func),
+            Callee::Named(_) | Callee::Foreign(_) => None,
+        }
+    }
+
+    pub fn place(&self, at: At) -> Place {
+        self.place_in(at.func, self.step(at).line)
+    }
+
+    pub fn place_in(&self, func: FuncId, line: u32) -> Place {
+        let (func, name) = (&self.funcs[func], self.name_of(self.funcs[func].decl));
+        let (file, package) =
+            (self.file(func.decl.file), &self.packages[self.package_of(func.decl)]);
+        let receiver = file.text_of(func.decl.chunk).split(')').next().unwrap_or_default();
+        let printed = match name.split_once('.') {
+            Some((owner, method)) if receiver.contains('*') => format!("(*{owner}).{method}"),
+            _ => name.clone(),
+        };
+        let function = format!("{}.{printed}{}", package.path, func.suffix);
+        let frame = Frame::at(&function, &format!("{}/{}", package.built_in, file.name()), line);
+        Place { function: name, frame, snippet: file.snippet(line) }
+    }
+}

@@ -1,0 +1,9 @@
+//! The analysis with a program's source.
+
+#![allow(missing_docs)]
+
+mod bugs;
+mod laws;
+mod locks;
+mod program;
+mod recorded;
