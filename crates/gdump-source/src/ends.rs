@@ -103,6 +103,7 @@ impl Ends {
                     place,
                     deferred: deferred.clone(),
                     text: program.use_at(steps[&step]).text.clone(),
+                    is_in_loop: program.step(steps[&step]).in_loop.is_some(),
                     is_certain: true,
                     was_handed_it: false,
                     maker,

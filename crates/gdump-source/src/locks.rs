@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gdump::code::{Bug, Certainty, Duty, Maker, Party};
 
 use crate::model::Program;
-use crate::model::graph::{At, Callee, ENTRY, Func, FuncId, Mode, Op, Verb};
+use crate::model::graph::{At, Branch, Callee, ENTRY, Func, FuncId, Mode, Op, Verb};
 use crate::model::slots::Key;
 use crate::model::types::Type;
 use crate::object::Object;
@@ -86,13 +86,16 @@ impl Locking {
     fn mark_tries(&mut self, program: &Program, lock: &Object) {
         let call = if self.duty == Duty::Unlock { "TryLock" } else { "TryRLock" };
         for at in lock.uses_by(program, &[Verb::Method]) {
-            let condition = format!("{}.{call}()", program.use_at(at).text);
-            let mut next = program.funcs[at.func].steps.iter().enumerate().skip(at.step).take(4);
-            if let Some((step, _)) = next.find(|(_, it)| {
-                it.as_branch().is_some_and(|it| it.is_true && it.condition == condition)
-            }) {
-                self.mark(At { step, ..at }, Mark::Owes);
-            }
+            self.mark_success(program, at, &format!("{}.{call}()", program.use_at(at).text));
+        }
+    }
+
+    /// Marks the branch that is taken when the call at a step has returned true.
+    fn mark_success(&mut self, program: &Program, at: At, call: &str) {
+        let is_success = |it: &Branch| it.is_true && it.condition.ends_with(call);
+        let mut next = program.funcs[at.func].steps.iter().enumerate().skip(at.step).take(4);
+        if let Some((step, _)) = next.find(|(_, it)| it.as_branch().is_some_and(is_success)) {
+            self.mark(At { step, ..at }, Mark::Owes);
         }
     }
 
@@ -115,8 +118,9 @@ impl Locking {
         };
         program.callers(func);
         self.acquirers.insert(func);
+        let can_fail = program.signature(program.funcs[func].decl).results.len() > 1;
         for call in program.calls_of(&Callee::Declared(program.funcs[func].decl)) {
-            self.mark(call, Mark::Owes);
+            self.mark(call, if can_fail { Mark::OwesOnSuccess } else { Mark::Owes });
         }
         let mut results = program.slots[result].targets.clone();
         results
@@ -185,6 +189,15 @@ impl Locking {
             && !name.contains("block")
             && ACQUIRING.iter().any(|word| name.starts_with(word) || name.ends_with(word));
         let calls = self.calls(program, lock, func);
+        // A wrapper of TryLock tells its callers whether they have the lock.
+        let is_try = |(&step, mark): (&usize, &Mark)| {
+            *mark == Mark::Owes && program.funcs[func].steps[step].as_branch().is_some()
+        };
+        if !results.is_empty() && self.marks[&func].iter().all(is_try) {
+            self.acquirers.insert(func);
+            let call = format!("{}()", program.bare_name_of(decl));
+            return calls.into_iter().for_each(|at| self.mark_success(program, at, &call));
+        }
         let pays_next = |call: &At| {
             let mut later =
                 self.marks.get(&call.func).into_iter().flat_map(|it| it.range(call.step..));
@@ -251,6 +264,10 @@ impl Locking {
                         .is_some_and(|it| self.marks[&func].get(&it) != Some(&Mark::OwesOnSuccess))
                 };
                 let (body, states) = (&program.funcs[func], &walk.states[position.step]);
+                let mut debts = states.iter().filter_map(|it| it.since).peekable();
+                let is_paid = debts.peek().is_some()
+                    && debts
+                        .all(|it| is_paid_for_each(body, &self.marks[&func], it, position.step));
                 let is_past_a_loop = |step: usize| {
                     is_of_each(body, step)
                         && body.steps[step].in_loop != body.steps[position.step].in_loop
@@ -258,6 +275,7 @@ impl Locking {
                 let is_sure = states.iter().all(is_sure)
                     || states.iter().filter_map(|it| it.since).any(is_past_a_loop);
                 let holder = holder(program, stacks, func, &walk, position)
+                    .filter(|_| !is_paid)
                     .map(|it| Party { is_certain: it.is_certain && is_sure, ..it });
                 let is_inherited =
                     walk.states[position.step].iter().any(|it| it.since == Some(ENTRY));
@@ -297,12 +315,12 @@ impl Locking {
                 let is_handed_on =
                     is_called_with_it || (self.acquirers.contains(&func) && !skip.is_failure(body));
                 // One loop can lock each of many instances, and another unlock them.
-                let own = body.steps[skip.since].in_loop;
-                let is_of_each = is_of_each(body, skip.since)
-                    && (skip.since == skip.at
-                        || marks.iter().any(|(&it, mark)| {
-                            *mark == Mark::Pays && body.steps[it].in_loop != own
-                        }));
+                let is_deferred = |(&it, mark): (&usize, &Mark)| {
+                    *mark == Mark::Pays && body.steps[it].mode != Mode::Now
+                };
+                let is_of_each = is_paid_for_each(body, marks, skip.since, skip.at)
+                    || (is_of_each(body, skip.since)
+                        && (skip.since == skip.at || marks.iter().any(is_deferred)));
                 skip.since == ENTRY || is_of_each || (skip.leaves(body) && is_handed_on)
             };
             let skips: Vec<&Skip> = walk.skips.iter().filter(|it| !is_meant(it)).collect();
@@ -374,6 +392,19 @@ fn is_of_each(func: &Func, step: usize) -> bool {
         })
 }
 
+/// Whether one loop has locked each of many instances, and another has unlocked them before a step.
+fn is_paid_for_each(func: &Func, marks: &Marks, since: usize, step: usize) -> bool {
+    let is_apart = |it: usize| {
+        let own = func.steps[it].in_loop;
+        own != func.steps[since].in_loop && (own.is_none() || own != func.steps[step].in_loop)
+    };
+    let mut between = marks.range(since..step.max(since));
+    is_of_each(func, since)
+        && between.any(|(&it, mark)| {
+            *mark == Mark::Pays && func.steps[it].mode == Mode::Now && is_apart(it)
+        })
+}
+
 fn holder(
     program: &Program,
     stacks: &Stacks<'_>,
@@ -401,6 +432,7 @@ fn holder(
             .as_use()
             .map(|it| it.text.clone())
             .unwrap_or_default(),
+        is_in_loop: false,
         is_certain,
         was_handed_it: state.since == Some(ENTRY),
         maker: Maker::Unknown,

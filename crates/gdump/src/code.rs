@@ -191,6 +191,8 @@ pub struct Party {
     pub text: String,
     /// The `defer` that will do so only when its function returns.
     pub deferred: Option<Place>,
+    /// Whether it would end the wait in a loop, as a worker does that calls `Done` for each job.
+    pub is_in_loop: bool,
     /// Whether it holds the lock by whatever path it came.
     pub is_certain: bool,
     /// Whether it was handed the lock by another goroutine, and so is meant to hold it.

@@ -53,9 +53,10 @@ fn of_worker(program: &mut Program, ends: &Ends, func: FuncId) -> Vec<Bug> {
         Certainty::Possible
     };
     let text = program.use_at(done).text.clone();
-    let decl = program.funcs[func].decl;
-    let head = program.file(decl.file).snippet(*program.funcs[func].lines.start()).lines;
-    if head.iter().any(|it| it.contains("func") && it.contains(&format!("{text} sync.WaitGroup"))) {
+    let head = code_at(program, At { func, step: ENTRY });
+    if ['(', ' '].iter().any(|before| head.contains(&format!("{before}{text} sync.WaitGroup")))
+        && head.contains("func")
+    {
         return vec![bug(
             program,
             BugKind::CopiedWaitGroup,
@@ -67,6 +68,7 @@ fn of_worker(program: &mut Program, ends: &Ends, func: FuncId) -> Vec<Bug> {
     let debt = Debt { duty: Duty::Done, object: &text, paid_at: Some(step), certainty };
     let walk = Walk::of(&program.funcs[func], &owing_from(ENTRY, steps.keys().copied()));
     let mut bugs: Vec<Bug> = walk.skips.iter().map(|it| it.bug(program, func, &debt)).collect();
+    bugs.extend(skipped_turns(program, At { func, step }, steps.keys().copied(), &debt));
     bugs.extend(skipped_by_panic(program, func, &debt, ENTRY));
     bugs
 }
@@ -79,9 +81,19 @@ fn of_add(program: &mut Program, ends: &Ends, add: At) -> Vec<Bug> {
     let body = &program.funcs[func];
     // What this Add counts comes before the next one.
     let adds_again = |it: &usize| body.steps[*it].as_use().is_some_and(|it| it.verb == Verb::Add);
-    let mut after = (add.step + 1..body.steps.len()).take_while(|it| !adds_again(it));
+    let after = (add.step + 1..body.steps.len()).take_while(|it| !adds_again(it));
     let next = after.clone().find(|it| paying.contains(it));
-    let unpaid = after.find(|&it| body.steps[it].mode == Mode::Go).filter(|_| next.is_none());
+    let code = code_at(program, add);
+    let count =
+        code.split_once(".Add(").and_then(|it| it.1.split(')').next()?.parse::<usize>().ok());
+    let started: Vec<usize> = after.filter(|&it| body.steps[it].mode == Mode::Go).collect();
+    let mut unpaid = started.iter().copied().filter(|it| !paying.contains(it));
+    // Beside one that pays, another is counted only if the number says so.
+    let is_counted = count == Some(started.len())
+        && unpaid.clone().count() == 1
+        && started.iter().all(|&it| body.steps[it].in_loop == body.steps[add.step].in_loop)
+        && paying.iter().all(|it| started.contains(it));
+    let unpaid = unpaid.next().filter(|_| next.is_none() || is_counted);
     let certainty = match ends.reach {
         Reach::Unknown => Certainty::Possible,
         _ if ends.uses.is_empty() => Certainty::Sure,
@@ -104,28 +116,43 @@ fn of_add(program: &mut Program, ends: &Ends, add: At) -> Vec<Bug> {
         }];
     }
     let body = &program.funcs[func];
-    // One Add before a loop counts each of its turns.
-    let head = next
-        .and_then(|it| body.steps[it].in_loop)
-        .filter(|&it| Some(it) != body.steps[add.step].in_loop);
-    let turn = head.and_then(|head| {
-        (head + 1..body.steps.len()).find(|&it| body.steps[it].in_loop == Some(head))
-    });
-    let turns =
-        turn.map(|it| Walk::of(body, &owing_from(it, paying.clone())).skips).unwrap_or_default();
-    let walk = Walk::of(body, &owing_from(add.step, paying));
     let debt = Debt {
         duty: Duty::Done,
         object: &text,
         paid_at: Some(add.step),
         certainty: certainty.min(Certainty::Likely),
     };
+    let walk = Walk::of(body, &owing_from(add.step, paying.clone()));
     let failures = walk.skips.iter().filter(|it| it.is_failure(body));
-    let skipped = turns
-        .iter()
-        .map(|it| it.bug(program, func, &debt))
-        .filter(|it| it.kind == BugKind::Skips(Duty::Done, Exit::Jump("continue")));
-    failures.map(|it| it.bug(program, func, &debt)).chain(skipped).collect()
+    let mut bugs: Vec<Bug> = failures.map(|it| it.bug(program, func, &debt)).collect();
+    // One Add of a length before a loop counts each of its turns.
+    let is_in_later_loop = |&it: &usize| body.steps[it].in_loop != body.steps[add.step].in_loop;
+    if let Some(step) = next.filter(is_in_later_loop).filter(|_| count.is_none()) {
+        bugs.extend(skipped_turns(program, At { func, step }, paying, &debt));
+    }
+    bugs
+}
+
+/// The `continue`s by which a turn of a step's loop gets past all the steps that pay.
+fn skipped_turns(
+    program: &Program,
+    At { func, step }: At,
+    paying: impl IntoIterator<Item = usize>,
+    debt: &Debt<'_>,
+) -> Vec<Bug> {
+    let body = &program.funcs[func];
+    let Some(head) = body.steps[step].in_loop else { return Vec::new() };
+    let turn = (head + 1..step).find(|&it| body.steps[it].in_loop == Some(head));
+    let skips = turn.map(|it| Walk::of(body, &owing_from(it, paying)).skips).unwrap_or_default();
+    let bugs = skips.iter().map(|it| it.bug(program, func, debt));
+    bugs.filter(|it| it.kind == BugKind::Skips(Duty::Done, Exit::Jump("continue"))).collect()
+}
+
+/// The line of a step, without its comment.
+fn code_at(program: &Program, at: At) -> String {
+    let snippet = program.place(at).snippet;
+    let line = snippet.lines.get(snippet.line.saturating_sub(snippet.first_line) as usize);
+    line.and_then(|it| it.split("//").next()).unwrap_or_default().to_owned()
 }
 
 /// The one `go` statement of a declaration's functions and of those that they call, if there is just one.

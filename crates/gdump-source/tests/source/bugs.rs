@@ -220,3 +220,28 @@ fn a_hang_that_began_at_start_up_stays_one_however_old() {
         .since_start_up()
         .is_named("a closure in run never calls wg.Done");
 }
+
+#[test]
+fn a_wait_for_jobs_may_come_before_the_close() {
+    let code = "func run() {\nvar wg sync.WaitGroup\njobs := make(chan int)\ngo func() { //go\nfor job := range jobs { //range\nif job == 2 {\ncontinue //bug\n}\nwg.Done()\n}\n}()\n\
+        wg.Add(1)\njobs <- 2\nwg.Wait() //wait\nclose(jobs)\n}";
+    let program = Program::new(code).with(GROUP, "run#wait");
+    program
+        .with("chan receive", "run.func1#range < run#go 5000")
+        .is_named("a closure in run takes a continue without calling wg.Done");
+}
+
+#[test]
+fn only_the_code_says_what_a_wait_group_counts() {
+    let run = |body: &str| {
+        let code = format!(
+            "func run(items []int) {{\nvar wg sync.WaitGroup\n{body}\nwg.Wait() //wait\n}}\n\
+            // work is a func that marks the wg sync.WaitGroup.\nfunc work(wg *sync.WaitGroup) {{\ndefer wg.Done()\n}}"
+        );
+        Program::new(&code).with(GROUP, "run#wait")
+    };
+    run("wg.Add(1)\nfor _, it := range items {\nif it == 0 {\ncontinue\n}\ngo work(&wg)\n}")
+        .accuses_nothing();
+    run("wg.Add(2)\ngo func() { //bug\n}()\ngo work(&wg)")
+        .is_named("a closure in run never calls wg.Done");
+}

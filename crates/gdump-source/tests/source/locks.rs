@@ -192,3 +192,36 @@ fn nesting_too_deep_to_walk_is_left_out() {
 fn without_the_source_the_finding_says_that_the_source_has_the_line() {
     assert!(plain("return nil").without_source().findings()[0].advice.contains("--source"));
 }
+
+#[test]
+fn loops_that_lock_and_unlock_each_shard_hold_nothing_afterwards() {
+    let sum = |between: &str, after: &str| {
+        let code = format!(
+            "type shard struct {{ mu sync.Mutex }}\nvar all [4]shard\nvar out chan int\n\
+            func get(i int) {{\nall[i].mu.Lock() //wait\nall[i].mu.Unlock()\n}}\n\
+            func sum(bad bool) {{\nfor i := range all {{\nall[i].mu.Lock()\n}}\n{between}\n\
+            for i := range all {{\nall[i].mu.Unlock()\n}}\n{after}\n}}"
+        );
+        Program::new(&code).with(LOCK, "get#wait")
+    };
+    sum("", "out <- 1 //send").with("chan send", "sum#send").accuses_nothing();
+    sum("if bad {\nreturn //bug\n}", "").is_named("sum returns with all[i].mu locked");
+}
+
+#[test]
+fn a_helper_that_can_fail_to_lock_leaves_the_debt_to_its_successes() {
+    let job = |helper: &str, body: &str| {
+        let code = format!(
+            "type S struct {{ mu sync.Mutex }}\nfunc (s *S) Get() {{\ns.mu.Lock() //wait\ns.mu.Unlock()\n}}\n\
+            {helper}\nfunc (s *S) Job(bad bool) error {{\n{body}\nreturn nil\n}}"
+        );
+        Program::new(&code).with(LOCK, "(*S).Get#wait")
+    };
+    let guard = "func (s *S) guard(err error) (func(), error) {\nif err != nil {\nreturn nil, err\n}\ns.mu.Lock()\nreturn s.mu.Unlock, nil\n}";
+    job(guard, "unlock, err := s.guard(nil)\nif err != nil {\nreturn err\n}\ndefer unlock()")
+        .accuses_nothing();
+    let tries = "func (s *S) Start() bool {\nif !s.mu.TryLock() {\nreturn false\n}\nreturn true\n}\nfunc (s *S) Finish() { s.mu.Unlock() }";
+    job(tries, "if !s.Start() {\nreturn nil\n}\ns.Finish()").accuses_nothing();
+    job(tries, "if !s.Start() {\nreturn nil\n}\nif bad {\nreturn nil //bug\n}\ns.Finish()")
+        .is_named("S.Job returns with S.mu locked");
+}

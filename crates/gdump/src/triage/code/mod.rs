@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use gdump_parse::{Frame, WaitClass};
 
-use crate::code::{Bug, BugKind, Certainty, Duty, Place, Snippet, Source, Wait};
+use crate::code::{Bug, BugKind, Certainty, Duty, Exit, Place, Snippet, Source, Wait};
 use crate::finding::{Finding, FindingKind};
 use crate::rules::Context;
 use crate::snapshot::GroupRef;
@@ -113,6 +113,15 @@ fn causes<'a>(context: Context<'a>, finding: &Finding, root: GroupRef<'a>) -> Ve
             // A worker is meant to call Done last.
             Some(_) if waiter.class == WaitClass::WaitGroup && blocker != waiter => continue,
             Some(_) if is_in_cycle => BugKind::PendingDefer,
+            // A WaitGroup that counts jobs waits for a turn of the worker's loop, not for its end.
+            None if is_in_cycle && blocker.party(waiter).is_some_and(|it| it.is_in_loop) => {
+                let jumps = blocker
+                    .bugs()
+                    .filter(|it| matches!(it.kind, BugKind::Skips(Duty::Done, Exit::Jump(_))));
+                let likely = |bug: &Bug| Bug { certainty: Certainty::Likely, ..bug.clone() };
+                causes.extend(jumps.map(|it| Cause { bug: likely(it), waiter: blocker }));
+                continue;
+            }
             None if is_in_cycle && blocker.class == WaitClass::WaitGroup => {
                 let wait = blocker
                     .wait_in_source()

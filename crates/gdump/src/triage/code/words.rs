@@ -245,9 +245,14 @@ pub(super) fn advice(bug: &Bug, waiter: GroupRef<'_>) -> String {
         BugKind::UnbufferedWakeup => {
             format!("Give the channel that is made at {line} a buffer of 1.")
         }
-        BugKind::WaitsTooEarly => format!(
-            "Close or drain {object} before the Wait at {line}, or wait in a goroutine of its own."
-        ),
+        BugKind::WaitsTooEarly => {
+            let cure = match waiter.awaited().next().map(|it| it.operation) {
+                Some(Operation::Context) => "Cancel the context".to_owned(),
+                Some(Operation::Send) => format!("Receive from {object}"),
+                _ => format!("Close {object}"),
+            };
+            format!("{cure} before the Wait at {line}, or wait in a goroutine of its own.")
+        }
         BugKind::CopiedWaitGroup => {
             format!("Make {object} a *sync.WaitGroup, and pass its address.")
         }
