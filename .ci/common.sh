@@ -38,3 +38,10 @@ from_conda_forge() { micromamba create -y -q --override-channels -c conda-forge 
 build_cheaply() {
     export CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
 }
+
+# The same for a package that has no command.
+need_package() { dpkg -s "$1" >/dev/null 2>&1 || need "no-such-command:$1"; }
+
+# The modules whose ignored tests .ci/processes runs.
+# shellcheck disable=SC2034
+process_tests=(processes:: live::fuzz:: cores:: harm:: oracle:: proofs::)

@@ -42,8 +42,8 @@ pub use error::ReadError;
 pub use gzip::{Inflated, is_gzip};
 pub use limits::{Limit, Limits};
 pub use model::{
-    Address, Ancestor, Contents, Crash, CrashKind, Dump, Elision, Format, Frame, Goroutine,
-    GoroutineId, Labels, LockCall, LockReport, LockTrouble, LogLine, Position, Producer, Race,
-    RaceAccess, Timestamp, Trace, WaitClass, Warning, WarningKind,
+    Address, Ancestor, Awaited, Channel, Contents, Crash, CrashKind, Dump, Elision, Format, Frame,
+    Goroutine, GoroutineId, Labels, LockCall, LockReport, LockTrouble, LogLine, Position, Producer,
+    Race, RaceAccess, Timestamp, Trace, WaitClass, Warning, WarningKind,
 };
 pub use reader::{Reader, parse, parse_file};

@@ -62,6 +62,25 @@ impl Mark {
         }
     }
 
+    /// The mark for a whole traceback of this many goroutines.
+    pub fn of_traceback(stacks: usize, producer: Producer) -> Self {
+        let (format, no) = (Format::Traceback, false);
+        let (time, caption) = (None, None);
+        Self {
+            stacks,
+            format,
+            producer,
+            time,
+            caption,
+            times_logged: 1,
+            cut: no,
+            filtered: no,
+            aside: no,
+            repeat: no,
+            crashed: no,
+        }
+    }
+
     /// How many stacks it announces.
     pub fn stacks(&self) -> usize {
         self.stacks

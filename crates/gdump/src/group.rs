@@ -43,8 +43,11 @@ pub struct Group {
     pub thing: Option<String>,
     /// Whether the catalog knows this wait as normal.
     pub idle: bool,
-    /// How many of the goroutines the runtime has marked `(leaked)`.
+    /// How many of the goroutines are marked `(leaked)`, by the runtime or by gdump's own proof.
     pub leaked: u64,
+    /// What the process's memory says that they wait on, such as `chan int (8 of 8)` or a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waits_on: Option<String>,
     /// How many goroutines carry each pprof label, as `key=value`. Only the commonest 20 are listed.
     pub labels: IndexMap<String, u64>,
     /// How the goroutines are accounted for. If they differ, this is the most worrying account.
@@ -141,6 +144,7 @@ impl Group {
             name: self.name.clone(),
             origins: self.origins.clone(),
             thing: self.thing.clone(),
+            waits_on: self.waits_on.clone(),
             labels: self.labels.clone(),
             code: self.code.clone(),
             ..*self

@@ -87,9 +87,9 @@ pub use config::{Config, ConfigError};
 pub use finding::{Basis, Finding, FindingKind, Severity, Step};
 pub use gate::leaks;
 pub use gdump_parse::{
-    Address, Ancestor, Contents, Crash, CrashKind, Dump, Elision, Format, Frame, Goroutine,
-    GoroutineId, Labels, Limit, Limits, LockCall, LockReport, LockTrouble, LogLine, Position,
-    Producer, Race, RaceAccess, ReadError, Reader, Timestamp, Trace, WaitClass, Warning,
+    Address, Ancestor, Awaited, Channel, Contents, Crash, CrashKind, Dump, Elision, Format, Frame,
+    Goroutine, GoroutineId, Labels, Limit, Limits, LockCall, LockReport, LockTrouble, LogLine,
+    Position, Producer, Race, RaceAccess, ReadError, Reader, Timestamp, Trace, WaitClass, Warning,
     WarningKind, parse, parse_file,
 };
 pub use group::{Controller, Group, Origin, ThingCount, WaitRange};

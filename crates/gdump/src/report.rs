@@ -248,6 +248,18 @@ impl Analyzer {
         report
     }
 
+    /// The report of only the last of some samples of one process, which is judged with the others.
+    pub fn report_of_samples(&self, samples: Contents, view: &View) -> Report {
+        let mut report = self.report_of_races(samples.races, samples.warnings);
+        let mut series = compare::Series::new(View::default());
+        series.extend(samples.dumps.into_iter().map(|dump| self.analyze(dump)));
+        if let Some(latest) = series.into_analyses().pop() {
+            let compared = latest.verdict.is_some();
+            report.dumps.push(DumpReport { compared, ..latest.into_report(view) });
+        }
+        report
+    }
+
     fn aside_reports(&self, asides: Vec<Dump>, view: &View) -> Vec<DumpReport> {
         let report = |aside| DumpReport { aside: true, ..self.analyze(aside).into_report(view) };
         asides.into_iter().map(report).collect()

@@ -1,6 +1,7 @@
 //! Times the whole `gdump` binary beside other programs, and prints Markdown tables.
 
 mod bench;
+mod process;
 mod shapes;
 mod table;
 
@@ -32,6 +33,12 @@ struct Args {
     /// Instead, time `--source` with a checkout of this many packages. Kubernetes has about 2,500
     #[arg(long, value_name = "PACKAGES")]
     source: Option<u64>,
+    /// Instead, start the server that follows `--`, which serves pprof here, and time reading its memory
+    #[arg(long, value_name = "HOST:PORT", requires = "server")]
+    process: Option<String>,
+    /// The server's program and its arguments
+    #[arg(last = true)]
+    server: Vec<String>,
 }
 
 fn source(bench: &Bench, packages: u64) -> io::Result<()> {
@@ -46,8 +53,12 @@ fn source(bench: &Bench, packages: u64) -> io::Result<()> {
 }
 
 fn main() -> io::Result<()> {
-    let Args { gdump, count, runs, tenfold, shapes, source: packages } = Args::parse();
+    let Args { gdump, count, runs, tenfold, shapes, source: packages, process, server } =
+        Args::parse();
     let bench = Bench { gdump, runs, folder: tempfile::tempdir()? };
+    if let Some(address) = process {
+        return process::print(&bench, &address, &server);
+    }
     match packages {
         Some(packages) => source(&bench, packages),
         None if shapes => shapes::print(&bench, count),

@@ -29,6 +29,7 @@ use crate::secrets;
     after_help = "\
 Examples:
   gdump dump.txt    # short for gdump summarize dump.txt
+  gdump summarize pid/1234    # any Go process, with no pprof port
   gdump summarize pod/NAME -n NAMESPACE
   kubectl logs --previous POD | gdump summarize
   gdump summarize http://127.0.0.1:6060
@@ -64,6 +65,7 @@ Examples:
   gdump summarize dump.txt
   gdump summarize http://127.0.0.1:6060
   gdump summarize pod/NAME -n NAMESPACE
+  gdump summarize pid/1234 --pause
   gdump summarize --exec 'ssh HOST cat dump.txt'
   gdump summarize bundle.tar.gz --dump 3 -o report.html")]
     Summarize(Summarize),
@@ -220,6 +222,9 @@ pub struct Summarize {
     /// List this many groups in the text [default: as many as fit in 60 lines]
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
+    /// Take one sample of a pid, URL or pod, even if a few more seconds could settle a suspect
+    #[arg(long)]
+    pub once: bool,
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
@@ -232,6 +237,9 @@ pub struct Check {
     /// Accept the findings of this earlier JSON report, unless they have become more severe
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
+    /// Take one sample of a pid, URL or pod, even if a few more seconds could settle a suspect
+    #[arg(long)]
+    pub once: bool,
     #[command(flatten)]
     pub verdict: VerdictArgs,
     #[command(flatten)]
@@ -239,6 +247,7 @@ pub struct Check {
 }
 
 #[derive(Debug, Args)]
+#[command(mut_arg("once", |arg| arg.hide(true)))]
 pub struct Leaks {
     /// A dump from before the suite. Its goroutines do not count as left over
     #[arg(long, value_name = "EARLIER")]
@@ -315,7 +324,7 @@ pub struct Compare {
 
 #[derive(Debug, Args)]
 pub struct Watch {
-    /// The process: its pprof server's URL, HOST:PORT, pod/NAME, or a workload such as deploy/NAME
+    /// The process: its pprof server's URL, HOST:PORT, pid/PID, pod/NAME, or a workload such as deploy/NAME
     #[arg(value_name = "TARGET", required_unless_present_any = ["selector", "exec"])]
     pub target: Option<PathBuf>,
     #[command(flatten)]

@@ -12,8 +12,8 @@ use super::values;
 
 #[derive(Debug, Args)]
 pub struct InputArgs {
-    /// Files, folders, archives, http(s) URLs, HOST:PORT, pod/NAME, or a workload such as
-    /// deploy/NAME. With - or no input, standard input is read
+    /// Files, folders, archives, cores, http(s) URLs, HOST:PORT, pid/PID, pod/NAME, or a workload
+    /// such as deploy/NAME. With - or no input, standard input is read
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Use only the dumps with these numbers, such as 2,3. The first dump found is 1
@@ -53,6 +53,8 @@ pub struct ReadArgs {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
+    pub memory: MemoryArgs,
+    #[command(flatten)]
     pub pod: PodArgs,
     #[command(flatten)]
     pub http: HttpArgs,
@@ -66,6 +68,17 @@ impl ReadArgs {
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         self.threads.unwrap_or(cores).min(cores).get()
     }
+}
+
+#[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "Processes and cores")]
+pub struct MemoryArgs {
+    /// Stop pid/PID while it is read, to see its running goroutines too, and to prove leaks and deadlocks
+    #[arg(long)]
+    pub pause: bool,
+    /// The program that a core is from [default: where the core says, or beside it]
+    #[arg(long, value_name = "FILE")]
+    pub exe: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Args)]

@@ -28,5 +28,5 @@ fn lacks_command(words: &[OsString]) -> bool {
         return !words.iter().any(is_command);
     }
     // Any other word is a misspelt command, for which clap has a suggestion.
-    text.contains(['.', '/', ':']) || Path::new(first).exists()
+    text.contains(['.', '/', ':']) || text.parse::<u32>().is_ok() || Path::new(first).exists()
 }

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stdout};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use gdump::{Contents, Timestamp};
+use gdump::Contents;
 
 use super::setup::{Setup, config_path};
 use super::watch::sampler::{self, Sample};
@@ -13,6 +13,7 @@ use crate::Outcome;
 use crate::args::{Browse, OutputArgs, ReadArgs};
 use crate::browse::{self, App, Dumps, Sampler};
 use crate::failure::Failure;
+use crate::input::samples::stamp;
 use crate::input::{Inputs, Keep, Remote, Taken, Unpacker};
 use crate::secrets;
 
@@ -55,7 +56,7 @@ pub fn run(args: &Browse) -> Result<Outcome, Failure> {
 }
 
 fn sampler_of(target: Remote, mut all: Contents, setup: Arc<Setup>, read: ReadArgs) -> Sampler {
-    let may_prompt = !matches!(target, Remote::Server(..) | Remote::Url(_));
+    let may_prompt = !matches!(target, Remote::Server(..) | Remote::Url(_) | Remote::Process(_));
     let mut taken = 1;
     all.dumps[0].pick(taken);
     Sampler::start(may_prompt, move || {
@@ -77,14 +78,6 @@ fn sampler_of(target: Remote, mut all: Contents, setup: Arc<Setup>, read: ReadAr
         dumps.notices.extend(notices);
         Ok(with_setup_notices(dumps, &setup, &read))
     })
-}
-
-fn stamp(contents: &mut Contents, time: SystemTime) {
-    if let ([dump], Some(time)) = (&mut contents.dumps[..], Timestamp::from_system_time(time))
-        && dump.time().is_none()
-    {
-        dump.set_time(time);
-    }
 }
 
 /// The browser covers standard error, where other commands say these things.

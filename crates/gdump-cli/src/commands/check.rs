@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use gdump::{Analyzer, Baseline, Contents, Report, View};
+use gdump::{Analyzer, Baseline, Report, View};
 use gdump_report::{html, json, markdown, text};
 
-use super::{analyzer, outcome_of_report, read_text, view};
+use super::{analyzer, outcome_of_report, read_text, settle, view};
 use crate::Outcome;
 use crate::args::{Check, ReportFormat, VerdictArgs};
 use crate::failure::Failure;
@@ -19,21 +19,22 @@ fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
 }
 
 pub fn run(args: &Check) -> Result<Outcome, Failure> {
-    let report =
-        list_findings(args, |analyzer, contents, view| Ok(analyzer.report(contents, view)))?;
+    let report = list_findings(args, |analyzer, inputs, view| {
+        settle::report(analyzer, inputs, view, args.once)
+    })?;
     Ok(outcome_of_report(&args.input.read, args.verdict.fail_on, &report))
 }
 
 /// Reads the inputs, has them judged, and writes the findings that the baseline does not accept.
 pub fn list_findings(
     args: &Check,
-    judge: impl FnOnce(&Analyzer, Contents, &View) -> Result<Report, Failure>,
+    judge: impl FnOnce(&Analyzer, &Inputs<'_>, &View) -> Result<Report, Failure>,
 ) -> Result<Report, Failure> {
     let VerdictArgs { format, output, .. } = &args.verdict;
     let baseline = args.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
     let analyzer = analyzer(&args.input.read)?;
-    let contents = Inputs::new(&args.input, output)?.keeping_lines(&analyzer).read()?;
-    let mut report = judge(&analyzer, contents, &view(&args.input.filter, None))?;
+    let inputs = Inputs::new(&args.input, output)?.keeping_lines(&analyzer);
+    let mut report = judge(&analyzer, &inputs, &view(&args.input.filter, None))?;
 
     analyzer.hint_at_source(&report);
     report.apply_baseline(&baseline);

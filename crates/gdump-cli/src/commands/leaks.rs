@@ -9,8 +9,8 @@ use crate::input::Inputs;
 pub fn run(Leaks { since, check: args }: &Leaks) -> Result<Outcome, Failure> {
     let list = |since| Inputs::other(since, &args.input.read, &args.verdict.output);
     let since = since.as_ref().map(list).transpose()?;
-    let report = check::list_findings(args, |analyzer, mut contents, view| {
-        let mut earlier = Vec::new();
+    let report = check::list_findings(args, |analyzer, inputs, view| {
+        let (mut contents, mut earlier) = (inputs.read()?, Vec::new());
         if let Some(since) = since {
             let read = since.read()?;
             contents.warnings.extend(read.warnings);

@@ -11,6 +11,7 @@ mod fleet;
 mod leaks;
 mod manuals;
 mod preflight;
+mod settle;
 mod setup;
 mod stacks;
 mod summarize;

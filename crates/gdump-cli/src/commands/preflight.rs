@@ -51,7 +51,9 @@ fn check(output: &OutputArgs, read: &ReadArgs, formats: &[Ending]) -> Result<(),
     let http = &read.http;
     let system_roots = std::env::var_os("SSL_CERT_FILE").map(PathBuf::from);
     let mut files: Vec<&Path> = config_path(read).into_iter().collect();
-    for path in [&http.cacert, &http.cert, &http.key, &read.pod.kubeconfig, &system_roots] {
+    for path in
+        [&http.cacert, &http.cert, &http.key, &read.pod.kubeconfig, &read.memory.exe, &system_roots]
+    {
         files.extend(path.as_deref());
     }
     for header in &http.header {

@@ -4,7 +4,7 @@ use gdump::{GroupBy, Sort};
 use gdump_report::{html, json, markdown, text};
 
 use super::filters::mention_if_all_hidden;
-use super::{analyzer, outcome_of_report, view};
+use super::{analyzer, outcome_of_report, settle, view};
 use crate::Outcome;
 use crate::args::{ReportFormat, Summarize, VerdictArgs, group_by_name};
 use crate::failure::Failure;
@@ -18,7 +18,7 @@ pub fn run(args: &Summarize) -> Result<Outcome, Failure> {
 
     let analyzer = analyzer(&args.input.read)?;
     let inputs = Inputs::new(&args.input, output)?.keeping_lines(&analyzer);
-    let report = analyzer.report(inputs.read()?, &view);
+    let report = settle::report(&analyzer, &inputs, &view, args.once)?;
     analyzer.hint_at_source(&report);
     output.write(|out| match format {
         ReportFormat::Text => {

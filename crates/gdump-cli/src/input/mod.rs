@@ -1,10 +1,11 @@
-//! Turns what the user named into dumps: files, folders, archives, URLs, pods, commands and
+//! Turns what the user named into dumps: files, folders, archives, URLs, processes, pods, commands and
 //! standard input.
 
 mod container;
 mod exec;
 mod executable;
 mod http;
+mod memory;
 mod miss;
 mod parallel;
 mod pod;
@@ -94,6 +95,11 @@ impl<'a> Inputs<'a> {
                 }
                 source => sources.push(source),
             }
+        }
+        let is_process =
+            |it: &Source| matches!(it, Source::Remote(it) if matches!(**it, Remote::Process(_)));
+        if read.memory.pause && take.is_some() && !sources.iter().any(is_process) {
+            return Err(Failure::about("--pause", "only an input such as pid/1234 can be paused"));
         }
         output.spare(sources.iter().filter_map(Source::local_file))?;
         let (output, keep) = (output.clone(), Keep::default());
@@ -222,6 +228,12 @@ impl<'a> Inputs<'a> {
             Source::Remote(remote) if self.sources.is_empty() => Some(*remote),
             _ => None,
         }
+    }
+
+    /// Whether all that there is to read is one process, which gdump can ask again at little cost.
+    pub fn is_live(&self) -> bool {
+        let is_live = |remote: &Remote| !matches!(remote, Remote::Command(_));
+        self.wanted.is_empty() && matches!(&self.sources[..], [Source::Remote(it)] if is_live(it))
     }
 
     fn names(&self) -> String {

@@ -9,7 +9,7 @@ use crossbeam_channel::bounded;
 use gdump::Contents;
 
 use super::progress::Progress;
-use super::{Keep, Miss, MissKind, Source, Unpacker, samples};
+use super::{Keep, Miss, MissKind, Source, Unpacker, memory, samples};
 use crate::args::ReadArgs;
 use crate::failure::say;
 
@@ -109,6 +109,11 @@ fn read_one(
                 result => emit(result.map(|contents| samples::with_time_of(path, contents))),
             };
             match File::open(path) {
+                Ok(_) if memory::is_core(path) => {
+                    emit(memory::read_core(path, &name, args, |name, text| {
+                        unpacker.whole(name, text)
+                    }));
+                }
                 Ok(file) => unpacker.file(&name, progress.watch(file), &mut emit),
                 Err(error) => emit(Err(Miss::unopened(&name, &error))),
             }

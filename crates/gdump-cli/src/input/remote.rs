@@ -7,12 +7,12 @@ use std::sync::Mutex;
 
 use gdump::{Contents, Warning, WarningKind};
 
-use super::Miss;
 use super::exec::ShellCommand;
 use super::http::{self, Url};
 use super::pod::{self, Pod, Workload};
 use super::pprof::{Answer, Chooser, Reason};
 use super::process::lock;
+use super::{Miss, memory};
 use crate::args::{ReadArgs, TakeArgs};
 use crate::failure::Failure;
 
@@ -25,6 +25,8 @@ pub enum Remote {
     Server(Url, Chooser),
     /// Any other URL, which is requested as it is.
     Url(Url),
+    /// A process of this machine, whose memory is read.
+    Process(u32),
     Pod(Box<Pod>),
     Workload(Box<Workload>),
     Command(ShellCommand),
@@ -55,6 +57,9 @@ impl Remote {
         }
         if input.symlink_metadata().is_ok() {
             return Ok(None);
+        }
+        if let Ok(pid) = text.strip_prefix("pid/").unwrap_or(text).parse() {
+            return Ok(Some(Self::Process(pid)));
         }
         if let Some(pod) = Pod::named(text) {
             return Ok(Some(Self::of_pod(pod)));
@@ -108,6 +113,9 @@ impl Remote {
             Self::Command(command) => {
                 return command.read(args.http.timeout, parse).map(Taken::new);
             }
+            Self::Process(pid) => {
+                return memory::read_process(*pid, &self.to_string(), args, parse);
+            }
             Self::Server(url, chooser) => http::fetch(url, &args.http, chooser)?,
             Self::Pod(pod) => pod.fetch(args)?,
             Self::Workload(workload) => workload.fetch(args)?,
@@ -143,7 +151,7 @@ impl Fetched {
 }
 
 impl Taken {
-    fn new(contents: Contents) -> Self {
+    pub(super) fn new(contents: Contents) -> Self {
         let is_loss = |it: &Warning| matches!(it.kind, WarningKind::Cut | WarningKind::Unreadable);
         Self { is_whole: !contents.warnings.iter().any(is_loss), contents, notices: Vec::new() }
     }
@@ -161,6 +169,7 @@ impl fmt::Display for Remote {
         match self {
             Self::Server(url, _) | Self::Url(url) => url.fmt(f),
             Self::Workload(workload) => write!(f, "{}/{}", workload.kind, workload.name),
+            Self::Process(pid) => write!(f, "pid/{pid}"),
             Self::Pod(pod) => write!(f, "pod/{}", pod.name),
             Self::Command(command) => f.write_str(&command.name),
         }

@@ -19,6 +19,8 @@ pub fn inputs(named: &[PathBuf], take: Option<&TakeArgs>, read: &ReadArgs) -> St
     words.extend(pod.container.iter().map(|name| option("--container", name)));
     words.extend(cluster(pod));
     words.extend(pod.port.iter().map(|port| format!("--port {port}")));
+    words.extend(read.memory.pause.then(|| "--pause".to_owned()));
+    words.extend(read.memory.exe.iter().map(|path| option("--exe", path)));
     words.extend(read.config.iter().map(|path| option("--config", path)));
     words.extend(read.source.iter().map(|path| option("--source", path)));
     // A header that is spelt out may be a secret.

@@ -38,6 +38,15 @@ pub fn save(folder: &Path, time: SystemTime, mut bytes: impl Read) -> io::Result
     Ok(())
 }
 
+/// Gives the dump of a new sample the time at which it was taken, unless it has its own.
+pub fn stamp(contents: &mut Contents, time: SystemTime) {
+    if let ([dump], Some(time)) = (&mut contents.dumps[..], Timestamp::from_system_time(time))
+        && dump.time().is_none()
+    {
+        dump.set_time(time);
+    }
+}
+
 /// Gives the dump of a saved sample the time that its name holds.
 pub(super) fn with_time_of(path: &Path, mut contents: Contents) -> Contents {
     if let ([dump], Some(time)) = (&mut contents.dumps[..], time_of(path)) {

@@ -1,4 +1,4 @@
-//! Runs the Delve commands that gdump and its docs give. `.ci/cluster` installs Delve.
+//! Runs the Delve commands that the docs give. `.ci/cluster` installs Delve.
 
 use std::path::Path;
 use std::process::Command;
@@ -15,7 +15,7 @@ fn shell(scratch: &Scratch, line: &str) -> Run {
 }
 
 fn documented(phrase: &str) -> String {
-    text_of("../docs/taking.md").lines().find(|line| line.contains(phrase)).unwrap().to_owned()
+    text_of("../docs/processes.md").lines().find(|line| line.contains(phrase)).unwrap().to_owned()
 }
 
 /// The recipe gives one dump, with as many goroutines as Delve counts.
@@ -34,7 +34,6 @@ fn the_recipe_for_a_process_leaves_it_running() {
     let scratch = Scratch::new();
     let leaky = Server::start(&build(&scratch, "leaky"), "127.0.0.1:0");
     let recipe = documented("| dlv attach PID");
-    shell(&scratch, "gdump leaky").refuses(&recipe);
     let recipe = recipe.replace("PID", &leaky.child.id().to_string());
     assert_is_whole(&scratch, &recipe);
     let dump = recipe.strip_suffix(" | gdump summarize").unwrap();
@@ -50,6 +49,5 @@ fn the_recipe_for_a_core_gives_its_goroutines() {
     let attach = format!("dlv attach {} --allow-non-terminal-interactive", leaky.child.id());
     shell(&scratch, &format!("printf 'dump CORE\\nexit\\nn\\n' | {attach}")).exits(0);
     let recipe = documented("| dlv core PROGRAM");
-    shell(&scratch, "gdump CORE").refuses(&recipe);
     assert_is_whole(&scratch, &recipe.replace("PROGRAM", "leaky"));
 }

@@ -47,7 +47,7 @@ impl Server {
     }
 
     /// Gives `crowded` an order, and returns its number of goroutines.
-    fn order(&mut self, line: &str) -> u64 {
+    pub fn order(&mut self, line: &str) -> u64 {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
         (&mut self.output).lines().next().unwrap().unwrap().parse().unwrap()
     }

@@ -26,8 +26,11 @@ mod output;
 mod pager;
 #[cfg(unix)]
 mod pods;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod processes;
 mod proxies;
 mod server;
+mod settling;
 mod sharing;
 mod shorthands;
 mod stacks;

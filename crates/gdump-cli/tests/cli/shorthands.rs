@@ -30,17 +30,20 @@ fn a_file_wins_over_an_address() {
 }
 
 #[test]
-fn a_core_or_a_go_program_gets_the_delve_command() {
+fn a_program_or_a_core_that_cannot_be_read_gets_its_advice() {
     let scratch = Scratch::new();
     let elf = |kind: u8, rest: &[u8]| [b"\x7fELF", &[0; 12][..], &[kind, 0], rest].concat();
     scratch.write("core", elf(4, b""));
     scratch.write("app", elf(2, b"\xff Go buildinf:"));
     scratch.write("other", elf(3, b""));
     let read = |name| run(command(&[name]).current_dir(scratch.root()));
-    read("core").refuses("| dlv core PROGRAM core --allow");
-    read("app").refuses("| dlv attach PID").says("dlv core app CORE");
+    read("core").refuses("this is not a core of a Linux process");
+    piped(&["summarize"], elf(4, b"")).refuses("save it as a file of its own");
+    piped(&["summarize"], b"MDMP\x93\xa7").refuses("| dlv core PROGRAM CORE");
+    read("app").refuses("give gdump pid/PID");
     read("other").refuses("not written in Go");
 
     scratch.write("dump.txt", text_of(HEALTHY));
-    gdump(&[scratch.root(), "--strict"]).exits(0).prints("73 goroutines");
+    let run = gdump(&[scratch.root()]).exits(0).prints("73 goroutines").says("core: this is not");
+    assert_eq!(run.err.lines().count(), 1);
 }

@@ -81,6 +81,7 @@ impl Rows {
             ancestors: Vec::from_iter(
                 ancestors.map(|at| (0, std::mem::take(&mut from.ancestors[at].1))),
             ),
+            awaited: Box::default(),
             texts: Vec::from_iter(from.texts.get_mut(index).map(std::mem::take)),
             other_size: 0,
         };

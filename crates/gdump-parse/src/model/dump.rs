@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ancestor, Crash, Goroutine, GoroutineId, Labels, LockReport, Position, Timestamp, Trace,
+    Ancestor, Awaited, Crash, Goroutine, GoroutineId, Labels, LockReport, Position, Timestamp,
+    Trace,
 };
 
 /// The goroutines of one process at one moment.
@@ -81,9 +82,20 @@ pub enum Producer {
     LeakCheck,
     /// go-deadlock, which shows the goroutines that hold and want one lock.
     GoDeadlock,
+    /// gdump itself, from the memory of a process that ran on meanwhile.
+    Memory,
+    /// The same from a core or a paused process, so that it could prove leaks.
+    StillMemory,
     /// A value from a later release, in a report that was read.
     #[serde(other)]
     Other,
+}
+
+impl Producer {
+    /// Whether gdump has read the dump from a process or a core.
+    pub fn is_memory(self) -> bool {
+        matches!(self, Self::Memory | Self::StillMemory)
+    }
 }
 
 /// Rows, and the tables that they refer to. The side tables are sorted by row.
@@ -94,6 +106,7 @@ pub(crate) struct Table {
     pub labels: Vec<Labels>,
     pub pointers: Vec<Pointer>,
     pub ancestors: Vec<(u32, Box<[Ancestor]>)>,
+    pub awaited: Box<[(u32, Awaited)]>,
     /// One for each row, or none at all.
     pub texts: Vec<Box<str>>,
     /// The estimated bytes of the traces, labels, ancestors and texts. Only a dump counts them.
@@ -164,6 +177,20 @@ impl Dump {
     /// Records when the dump was taken, for a caller who knows.
     pub fn set_time(&mut self, time: Timestamp) {
         self.time = Some(time);
+    }
+
+    /// Records what its goroutines wait on, for a caller who has read the process's memory.
+    pub fn set_awaited<I>(&mut self, mut of: impl FnMut(GoroutineId) -> I)
+    where
+        I: IntoIterator<Item = Awaited>,
+    {
+        let mut awaited = Vec::new();
+        for (index, row) in (0..).zip(&self.table.rows) {
+            if let Who::One { id, .. } = row.who {
+                awaited.extend(of(id).into_iter().map(|it| (index, it)));
+            }
+        }
+        self.table.awaited = awaited.into();
     }
 
     /// How the dump was written.

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::WaitClass;
 use super::wait::{COND_OFFSET_32, COND_OFFSET_64};
-use super::{Frame, Pointer, Row, Table, Trace, Who};
+use super::{Awaited, Channel, Frame, Pointer, Row, Table, Trace, Who};
 
 /// The runtime's number for a goroutine. It is never reused within a process; 1 is `main`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -181,11 +181,35 @@ impl<'a> Goroutine<'a> {
 
     /// The lock, `Cond`, `WaitGroup` or channel that it waits on, where the dump reliably shows it.
     pub fn waits_on(self) -> Option<Address> {
+        let mut awaited = self.awaited();
+        match (awaited.next(), awaited.next()) {
+            (Some(Awaited::Sync(address)), None) => return Some(Address(*address)),
+            (Some(Awaited::Channel(channel)), None) => return Some(Address(channel.address)),
+            _ => {}
+        }
         let (frame, offset) = self.trace().object()?;
         let pointer = self.own_pointers().iter().find(|pointer| pointer.frame == frame);
         let pointer = pointer.filter(|it| it.address >= LOWEST_ADDRESS)?;
         let is_narrow = self.trace().class() == WaitClass::Cond && self.has_32_bit_cond(pointer);
         pointer.address.checked_sub(if is_narrow { COND_OFFSET_32 } else { offset }).map(Address)
+    }
+
+    /// What the process's memory says that it waits on. A dump that was read as text has none.
+    pub fn awaited(self) -> impl Iterator<Item = &'a Awaited> + Clone {
+        let all = &self.table.awaited;
+        let rest = &all[all.partition_point(|(row, _)| (*row as usize) < self.index)..];
+        rest.iter().take_while(move |(row, _)| *row as usize == self.index).map(|(_, it)| it)
+    }
+
+    /// The channels of its select that carry values, or all if none does.
+    pub fn channels(self) -> impl Iterator<Item = (Address, &'a Channel)> + Clone {
+        let channels = self
+            .awaited()
+            .filter_map(|it| if let Awaited::Channel(it) = it { Some(it) } else { None });
+        let has_values = channels.clone().any(|it| !it.is_signal());
+        channels
+            .filter(move |it| !has_values || !it.is_signal())
+            .map(|it| (Address(it.address), it))
     }
 
     /// A dump does not name its architecture, and a global has a low address on any.

@@ -2,6 +2,7 @@
 //!
 //! Frames and traces are stored once and shared. A goroutine is a row of a few integers.
 
+mod awaited;
 mod crash;
 mod dump;
 mod frame;
@@ -14,6 +15,7 @@ mod trace;
 mod wait;
 mod warning;
 
+pub use awaited::{Awaited, Channel};
 pub use crash::{Crash, CrashKind};
 pub use dump::{Dump, Format, LogLine, Producer};
 pub(crate) use dump::{Pointer, Row, Table, Who};

@@ -66,6 +66,9 @@ fn write_group(page: &mut Page<'_>, group: &Group) {
         };
         page.line(&[(DIM, &format!("  ids: {}{more}", listed.join(", ")))]);
     }
+    if let Some(object) = &group.waits_on {
+        page.line(&[(PLAIN, &format!("  waits on: {object}"))]);
+    }
     if !group.labels.is_empty() {
         let labels: Vec<String> =
             group.labels.iter().map(|(label, count)| format!("{label} ({count})")).collect();

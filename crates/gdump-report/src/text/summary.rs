@@ -133,6 +133,7 @@ fn one_dump(page: &mut Page<'_>, dump: &DumpReport, budget: usize) {
                 phrases::wait(group),
                 group.name.clone(),
                 phrases::creator(group),
+                group.waits_on.clone().unwrap_or_default(),
             ],
         )
     };
@@ -143,6 +144,7 @@ fn one_dump(page: &mut Page<'_>, dump: &DumpReport, budget: usize) {
         ("Waiting", Fit::Detail),
         ("Where", Fit::Name),
         ("Started by", Fit::Extra),
+        ("Waits on", Fit::Extra),
     ];
     if rows > 0 {
         table(page, &columns, &groups[..rows].iter().copied().map(row).collect::<Vec<_>>());

@@ -142,8 +142,10 @@ fn runs_backwards(earlier: &Snapshot, later: &Snapshot) -> bool {
 
 /// Whether goroutines have waited since before the earlier dump, and yet are not in it.
 fn has_newcomers_from_the_past(earlier: &Snapshot, later: &Snapshot) -> bool {
-    let is_whole =
-        !earlier.dump.is_cut() && earlier.dump.producer() == Producer::Runtime && earlier.total > 1;
+    let producer = earlier.dump.producer();
+    let is_whole = !earlier.dump.is_cut()
+        && (producer == Producer::Runtime || producer.is_memory())
+        && earlier.total > 1;
     let between = later
         .clock
         .longest_wait

@@ -93,7 +93,7 @@ pub(crate) const SIGNALS: [Row; 21] = {
         row(NestedLocks, "nested-locks", LOCKS, Position, 90, Nothing,
             "each is past a line at which others wait for a lock, and wants a second lock"),
         row(HandedLocks, "handed-locks", LOCKS, Position, 90, ToBeInTime,
-            "each is a method that waits for the lock of an object it was handed"),
+            "each waits for the lock of an object it was handed"),
         row(PastItsOwnWait, "past-its-own-wait", GATES, Position, 90, ToBeInTime,
             "it was called from further down a function in which others wait for the same thing"),
         row(EndsInTheSource, "ends-in-the-source", NO_LOCKS, Source, 90, ToBeStuck,

@@ -20,6 +20,7 @@ impl Witness for Stacks {
     fn waits_on(&self, group: GroupRef<'_>, awaited: &mut Awaited) {
         let members = group.members().take(sample::FOR_ADDRESSES);
         awaited.addresses = members.map_while(|member| member.waits_on()).collect();
+        awaited.addresses.extend(group.channels().map(|(address, _)| address));
         awaited.receiver = group.members().next().and_then(|it| it.receiver(group.wanting_frame()));
     }
 

@@ -79,7 +79,7 @@ impl<'a> Waiters<'a> {
             graph,
             kind: graph.object(object).kind,
             groups,
-            addresses: &graph.object(object).addresses,
+            addresses: graph.object(object).addresses_in_owners(),
             oldest: oldest.unwrap_or(0),
             lines: Vec::new(),
             owners: Vec::new(),

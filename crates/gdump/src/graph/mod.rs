@@ -17,7 +17,7 @@
 mod kinship;
 mod waits;
 
-use gdump_parse::{Address, Frame};
+use gdump_parse::{Address, Channel, Frame};
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
@@ -68,6 +68,29 @@ pub struct WaitObject {
     pub label: String,
     /// All its addresses, ascending.
     pub(crate) addresses: Vec<Address>,
+    /// Its length, capacity and element type, if it is one channel that was read from memory.
+    pub channel: Option<Channel>,
+    /// Whether its addresses are those of channels that were read from memory.
+    pub(crate) is_read_channel: bool,
+}
+
+impl WaitObject {
+    pub(crate) fn new(
+        kind: ObjectKind,
+        mut label: String,
+        addresses: Vec<Address>,
+        first: Option<(Address, &Channel)>,
+    ) -> Self {
+        let address = addresses.first().copied().filter(|_| addresses.len() == 1);
+        let channel = first.filter(|it| Some(it.0) == address).map(|it| it.1.clone());
+        label.extend(channel.iter().map(|channel| format!(", {channel}")));
+        Self { kind, address, label, addresses, channel, is_read_channel: first.is_some() }
+    }
+
+    /// The addresses that say whose field it is. A channel lies apart from the struct that has it.
+    pub(crate) fn addresses_in_owners(&self) -> &[Address] {
+        if self.is_read_channel { &[] } else { &self.addresses }
+    }
 }
 
 /// The kinds of [`WaitObject`].

@@ -52,12 +52,8 @@ pub(super) fn add(
             waiters.iter().flat_map(|waiter| waiter.addresses()).copied().collect();
         addresses.sort_unstable();
         addresses.dedup();
-        let object = WaitObject {
-            kind: waiters[0].kind,
-            address: addresses.first().copied().filter(|_| addresses.len() == 1),
-            label: label(&waiters, &addresses),
-            addresses,
-        };
+        let (main, label) = (waiters[0], label(&waiters, &addresses));
+        let object = WaitObject::new(main.kind, label, addresses, main.group.channels().next());
         let node = inference.graph.add_node(Node::Object(object));
         for waiter in &waiters {
             inference.graph.add_wait(waiter.group.all(), node, waiter.is_blocked);
@@ -170,7 +166,9 @@ fn label(waiters: &[&Waiter<'_>], addresses: &[Address]) -> String {
         ObjectKind::Outside if main.group.class == WaitClass::Unknown => {
             return "something unknown".into();
         }
-        ObjectKind::Outside => return "something outside the process".into(),
+        ObjectKind::Outside => {
+            return main.group.waits_on.clone().unwrap_or("something outside the process".into());
+        }
         ObjectKind::Pipe => return "a pipe".into(),
         ObjectKind::Mutex => "a mutex",
         ObjectKind::RwMutex => "an RWMutex",

@@ -155,7 +155,7 @@ impl<'a> ChainRef<'a> {
 
     fn describe_cycle(self) -> String {
         let opening = match self.concern.level {
-            _ if self.is_proved_cycle() => "deadlock",
+            _ if self.is_proved_cycle() || self.last().leaked > 0 => "deadlock",
             Level::Alarm => "likely deadlock",
             _ => "possible deadlock",
         };
@@ -264,10 +264,8 @@ impl<'a> ChainRef<'a> {
         let mut lines = Vec::new();
         let leaked: u64 = self.groups().map(|group| group.leaked).sum();
         if leaked > 0 {
-            lines.push(format!(
-                "the runtime has proved that nothing can wake {}",
-                counted(leaked, "goroutine")
-            ));
+            let prover = self.context.snapshot.prover();
+            lines.push(format!("{prover} that nothing can wake {}", counted(leaked, "goroutine")));
         }
         // Whoever they wait for may have been where it is since long before the trouble began.
         let waiters = self.groups().filter(|it| self.context.inference.link(it.index).is_some());

@@ -16,10 +16,10 @@ pub(super) const MAX_DESCRIBED: usize = 4;
 /// How to tell a stall from a busy moment, or a leak from a fixed cost. `verb` is `moves` or `grows`.
 pub(super) fn how_to_settle(context: Context<'_>, verb: &str) -> String {
     let address = context.snapshot.dump.source().split(' ').next().unwrap_or_default();
-    let is_url = address.starts_with("http://") || address.starts_with("https://");
+    let is_live = ["http://", "https://", "pid/"].iter().any(|it| address.starts_with(it));
     if context.history.is_some() {
         format!("Go on watching for some more minutes, to see whether it {verb}.")
-    } else if is_url {
+    } else if is_live {
         let address = address.split("/debug/pprof/").next().unwrap_or(address);
         format!("See whether it {verb}: `gdump watch {address}`.")
     } else {

@@ -1,14 +1,15 @@
 //! Finds by the source the goroutines whose wait no live goroutine can end.
 
 use foldhash::{HashMap, HashSet};
-use gdump_parse::{Goroutine, GoroutineId};
+use gdump_parse::{Goroutine, GoroutineId, Producer};
 
 use super::{GroupIndex, GroupRef, Members, Snapshot};
 use crate::code::{Maker, Operand, Operation, Reach};
 
 pub(super) fn without_counterpart(snapshot: &Snapshot) -> HashMap<GroupIndex, Members> {
     // Those that only each other can wake are as dead as those that nobody can.
-    let closed: Vec<GroupRef<'_>> = snapshot.groups().filter(|&it| has_only_parties(it)).collect();
+    let shows_all = snapshot.is_whole() && snapshot.without_stack() == 0;
+    let closed = Vec::from_iter(snapshot.groups().filter(|&it| shows_all && has_only_parties(it)));
     let mut dead: HashSet<GroupIndex> = closed.iter().map(|it| it.index).collect();
     let (mut served_by, mut alive) =
         (HashMap::<GroupIndex, Vec<GroupIndex>>::default(), Vec::new());
@@ -48,7 +49,8 @@ fn has_only_parties(group: GroupRef<'_>) -> bool {
         && operands.iter().all(|it| it.reach >= least && it.operation != Operation::Lock)
         && !may_be_meant
         && !may_park_on_purpose(group)
-        && snapshot.is_whole()
+        // In a process that ran on, the other end may have done its part and ended meanwhile.
+        && (snapshot.dump.producer() != Producer::Memory || group.shortest_wait() > 0)
 }
 
 /// Those of a group whose call's object no live party has.

@@ -2,7 +2,7 @@
 
 use gdump_parse::{CrashKind, Dump, Format, Producer, WaitClass};
 
-use super::Snapshot;
+use super::{GroupRef, Snapshot};
 use crate::display::duration;
 use crate::group::Group;
 
@@ -41,7 +41,9 @@ impl Coverage {
                 has_main && has_taker && (dump.goroutines().len() > 1 || is_all_asleep(dump))
             }
             (_, Format::Counted) => false,
-            (Producer::Runtime | Producer::Delve, _) => true,
+            (Producer::Runtime | Producer::Delve | Producer::Memory | Producer::StillMemory, _) => {
+                true
+            }
             _ => false,
         };
         if is_whole { Self::Whole } else { Self::Excerpt }
@@ -55,6 +57,20 @@ fn is_all_asleep(dump: &Dump) -> bool {
 impl Snapshot {
     pub fn is_whole(&self) -> bool {
         self.coverage == Coverage::Whole
+    }
+
+    /// How many goroutines were running on another thread, and so show no stack.
+    pub fn without_stack(&self) -> u64 {
+        let is_unseen = |it: &GroupRef<'_>| it.frames.is_empty() && it.class == WaitClass::Running;
+        self.groups().filter(is_unseen).map(|group| group.count).sum()
+    }
+
+    /// What has proved the marks `(leaked)`, as the start of a sentence.
+    pub fn prover(&self) -> &'static str {
+        match self.dump.producer() {
+            Producer::StillMemory => "the process's memory proves",
+            _ => "the runtime has proved",
+        }
     }
 
     /// Sentences that say what the dump cannot show, and how to take a better one.
@@ -78,8 +94,9 @@ impl Snapshot {
         const TAKE_DEBUG_2: &str = "Take /debug/pprof/goroutine?debug=2";
         let dump = &self.dump;
         let is_crash = dump.crash().is_some_and(|crash| crash.kind != CrashKind::Quit);
-        let is_lone_runner =
-            self.total == 1 && self.groups().all(|group| group.class == WaitClass::Running);
+        let is_lone_runner = self.total == 1
+            && self.groups().all(|group| group.class == WaitClass::Running)
+            && !dump.producer().is_memory();
         let longest_wait = self.clock.longest_wait;
 
         Some(match (dump.producer(), dump.format()) {
@@ -143,7 +160,7 @@ impl Snapshot {
                  is concluded from who is absent, and the whole dump would say more."
                     .into()
             }
-            _ if longest_wait == 0 && self.groups().any(|group| group.leaked > 0) => {
+            (Producer::Runtime, _) if longest_wait == 0 && self.groups().any(|it| it.leaked > 0) => {
                 "No goroutine shows a waiting time, and Go prints none for those that it has marked \
                  as leaked."
                     .into()

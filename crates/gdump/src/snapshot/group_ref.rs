@@ -1,12 +1,13 @@
 //! The questions that can be asked of one group's stack.
 
-use gdump_parse::{Address, Frame, Goroutine, WaitClass};
+use gdump_parse::{Address, Channel, Frame, Goroutine, WaitClass};
 
 use super::facts::Facts;
 use super::{Function, GroupIndex, Snapshot};
 use crate::catalog::{Entry, Role, Thing};
 use crate::group::{Group, Origin};
 use crate::tuning::MAX_FIELD_OFFSET;
+use crate::tuning::sample;
 
 /// A group together with its facts and its dump. It reads as the [`Group`].
 #[derive(Debug, Clone, Copy)]
@@ -92,6 +93,12 @@ impl<'a> GroupRef<'a> {
     /// For the runtime's and package sync's functions. Those of libraries go by their roles.
     pub fn has_function(self, name: &str) -> bool {
         self.functions().any(|function| function.name.as_str() == name)
+    }
+
+    /// The channels that its first goroutines wait on, if the dump was read from memory.
+    pub fn channels(self) -> impl Iterator<Item = (Address, &'a Channel)> {
+        let most = if self.waits_on.is_some() { sample::FOR_ADDRESSES } else { 0 };
+        self.members().take(most).flat_map(Goroutine::channels)
     }
 
     pub fn is_main(self) -> bool {

@@ -125,6 +125,10 @@ impl Grouping {
         for index in (0..grouping.groups.len()).filter(|_| has_labels) {
             grouping.groups[index].labels = count_labels(grouping.members(index, dump));
         }
+        for index in (0..grouping.groups.len()).filter(|_| dump.producer().is_memory()) {
+            grouping.groups[index].waits_on =
+                super::describe_awaited(grouping.members(index, dump));
+        }
         grouping
     }
 
@@ -216,6 +220,7 @@ fn describe(
         thing: facts.thing.map(|thing| catalog.thing(thing).name.clone()),
         idle: facts.is_idle,
         leaked: tally.leaked,
+        waits_on: None,
         labels: IndexMap::new(),
         account: Account::default(),
         why: Vec::new(),

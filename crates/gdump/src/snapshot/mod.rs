@@ -1,5 +1,6 @@
 //! One dump as groups, with their facts, its clock, and what it can show.
 
+mod awaited;
 mod census;
 mod clock;
 mod code;
@@ -20,6 +21,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use gdump_parse::{CrashKind, Dump, Goroutine, GoroutineId};
 
+pub(crate) use self::awaited::describe_awaited;
 pub(crate) use self::census::Census;
 use self::clock::Clock;
 pub(crate) use self::coverage::Coverage;

@@ -7,6 +7,7 @@ mod code;
 mod identity;
 mod ignores;
 mod log;
+mod memory;
 mod overlaps;
 
 use std::cmp::Reverse;
@@ -15,6 +16,7 @@ pub(crate) use self::accounts::Ledger;
 pub(crate) use self::identity::complete;
 pub(crate) use self::ignores::{is_ignored, is_ignored_in};
 use crate::finding::{Finding, FindingKind};
+use crate::infer::{BACKLOG, YOUNG};
 use crate::rules::{self, Candidate, Context, describe_counts, leftover};
 use crate::secrets::mask;
 use crate::snapshot::Members;
@@ -66,6 +68,7 @@ fn decide(context: Context<'_>, candidates: impl Iterator<Item = Candidate>) -> 
         identity::sign(context.snapshot, &mut candidate.finding);
         log::quote(context.snapshot, &mut candidate.finding);
         code::explain(context, &mut candidate.finding);
+        memory::explain(context.snapshot, &candidate.covers, &mut candidate.finding);
         let has_stood_still = add_history(&mut candidate, context);
         let is_cleared =
             has_stood_still && candidate.expects_growth && !candidate.finding.is_alarm();
@@ -104,6 +107,14 @@ fn add_history(candidate: &mut Candidate, context: Context<'_>) -> bool {
     history.spans_minutes(1)
         && expected > 0
         && growth <= COUNT_NOISE.of(counts[0]).min(HAS_STOPPED.of(expected))
+}
+
+impl Finding {
+    /// Whether it is a suspect that only its youth keeps in doubt, so that dumps which are some
+    /// seconds later can settle it.
+    pub fn needs_time(&self) -> bool {
+        self.unsettled && self.against.iter().any(|it| it == YOUNG || it == BACKLOG)
+    }
 }
 
 /// The key that sorts the most important finding first.

@@ -12,7 +12,7 @@ use crate::analysis::Analysis;
 use crate::display::label_text;
 use crate::display::{short_frame, short_function};
 use crate::group::Group;
-use crate::snapshot::{GroupIndex, GroupRef, Tally, count_labels, short_ids};
+use crate::snapshot::{GroupIndex, GroupRef, Tally, count_labels, describe_awaited, short_ids};
 
 /// The goroutines of one group of the view.
 #[derive(Default)]
@@ -118,6 +118,7 @@ fn with_members<'a>(
             .filter(|member| member.trace().is_leaked())
             .map(Goroutine::count)
             .sum(),
+        waits_on: describe_awaited(members.clone()),
         labels: count_labels(members),
         ..template.without_ids()
     })

@@ -67,6 +67,9 @@ fn add_heading(sheet: &mut Sheet, group: &Group, counts: &[u64]) {
         let change = words::change(last as i64 - first as i64);
         sheet.add(words::history(counts)).label("Growth").detail(change).passed();
     }
+    if let Some(object) = &group.waits_on {
+        sheet.add(object.clone()).label("Waits on").passed();
+    }
     if !group.labels.is_empty() {
         let labels: Vec<String> =
             group.labels.iter().map(|(label, count)| format!("{label} ({count})")).collect();

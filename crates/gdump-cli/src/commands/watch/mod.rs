@@ -116,7 +116,7 @@ fn target(args: &Watch) -> Result<Remote, Failure> {
     }
     if let Some(input) = &args.target {
         targets.push(Remote::named(input, &args.read)?.ok_or(Failure::Message(
-            "watch needs a URL such as http://127.0.0.1:6060, pod/NAME, deploy/NAME or --exec; `gdump diff` compares files".into(),
+            "watch needs a URL such as http://127.0.0.1:6060, pid/PID, pod/NAME, deploy/NAME or --exec; `gdump diff` compares files".into(),
         ))?);
     }
     if targets.len() == 1 {

@@ -185,7 +185,7 @@ impl Walk<'_> {
         let (kind, executable) = (kind(&head), Executable::of(&head));
         let mut whole = Cursor::new(head).chain(input);
         if let Some(executable) = executable {
-            emit(Err(executable.refusal(name, depth > 0, &mut whole)?));
+            emit(Err(executable.refusal(name, &mut whole)?));
             return Ok(());
         }
         let Some(kind) = kind else {

@@ -35,6 +35,8 @@ pub(super) struct GroupData<'a> {
     code: Option<CodeData>,
     #[serde(skip_serializing_if = "Option::is_none")]
     leaked: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waits_on: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     labels: Vec<(&'a str, u64)>,
     #[serde(flatten)]
@@ -92,6 +94,7 @@ impl<'a> GroupData<'a> {
             account: group.account,
             code: group.code.as_deref().map(CodeData::new),
             leaked: (group.leaked > 0).then_some(group.leaked),
+            waits_on: group.waits_on.as_deref(),
             labels: group.labels.iter().map(|(label, &count)| (label.as_str(), count)).collect(),
             across: None,
         }

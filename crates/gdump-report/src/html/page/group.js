@@ -40,6 +40,7 @@ function groupBody(part, group, terms) {
     ["Started by", lineageView(part, group.id, 1)],
     ["Ids", group.ids],
     ["Part of", group.thing && el("span", "searched", group.thing)],
+    ["Waits on", group.waits_on],
     ["Marked leaked", group.leaked ? number(group.leaked) : null],
     ["Counts", history?.counts.map(number).join(" → ")],
     ["Rate", history?.per_minute ? `${signed(history.per_minute)} a minute` : null],

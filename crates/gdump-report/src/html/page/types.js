@@ -96,6 +96,7 @@
  * @property {Account} account
  * @property {Code} [code]
  * @property {number} [leaked]
+ * @property {string} [waits_on]
  * @property {[label: string, count: number][]} [labels]
  * @property {{counts: number[], per_minute: number | null, survivors: number | null}} [history]
  * @property {{processes: number, median: number, max: number, counts: number[]}} [spread]

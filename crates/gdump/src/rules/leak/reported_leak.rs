@@ -3,6 +3,7 @@
 use gdump_parse::{Format, Producer};
 
 use super::leftover;
+use crate::catalog::Role;
 use crate::finding::{FindingKind, Severity};
 use crate::graph::ObjectKind;
 use crate::rules::{Candidate, ChainRef, Context, RuleInfo};
@@ -59,9 +60,16 @@ fn left_by_tests(context: Context<'_>) -> Vec<Candidate> {
 
 fn proved(context: Context<'_>, parts: Vec<Members>) -> Candidate {
     let first = context.snapshot.group(parts[0].group);
-    let mut candidate = leftover::judge(context, parts, &INFO, ["has leaked", "have leaked"])
-        .evidence(["the runtime has proved that nothing can wake them"]);
+    let is_work = context.snapshot.dump.producer().is_memory()
+        && parts.iter().any(|it| {
+            context.snapshot.group(it.group).is_main()
+                || context.snapshot.group(it.group).has_role(Role::Test)
+        });
+    let verbs = if is_work { ["can never wake"; 2] } else { ["has leaked", "have leaked"] };
+    let mut candidate = leftover::judge(context, parts, &INFO, verbs)
+        .evidence([format!("{} that nothing can wake them", context.snapshot.prover())]);
     candidate.finding.severity = Severity::Error;
+    candidate.finding.kind = if is_work { FindingKind::Stuck } else { FindingKind::Leak };
     match first.state.as_deref().filter(|_| candidate.finding.count == 1) {
         Some("select (no cases)") => {
             candidate.finding.severity = Severity::Note;

@@ -1,0 +1,132 @@
+//! Stops every thread of a process with `PTRACE_SEIZE`. Unlike a SIGSTOP, that ends with the tracer.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use nix::errno::Errno;
+use nix::sys::ptrace::{self, regset};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
+
+use crate::Error;
+use crate::processor::Processor;
+use crate::target::Thread;
+
+/// A thread that waits for a disk cannot stop, and the others must not stand still for it.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub(super) struct Pause {
+    stopped: Vec<Pid>,
+}
+
+impl Pause {
+    pub fn begin(folder: &Path) -> Result<Self, Error> {
+        let (mut pause, mut seen) = (Self { stopped: Vec::new() }, BTreeSet::new());
+        let deadline = Instant::now() + PATIENCE;
+        // A thread that still runs can start another.
+        loop {
+            let tasks =
+                std::fs::read_dir(folder.join("task")).map_err(|_| Error::Exited)?.flatten();
+            let ids = tasks.filter_map(|it| it.file_name().to_str()?.parse().ok());
+            let new: Vec<Pid> = ids.filter(|&it| seen.insert(it)).map(Pid::from_raw).collect();
+            if new.is_empty() {
+                return Ok(pause);
+            }
+            let mut seized = Vec::new();
+            for thread in new {
+                match ptrace::seize(thread, ptrace::Options::empty())
+                    .and_then(|()| ptrace::interrupt(thread))
+                {
+                    Ok(()) => seized.push(thread),
+                    Err(_) if is_ending(folder, thread) => {}
+                    Err(_) => {
+                        return Err(Error::NoPause(
+                            "a debugger traces it, or ptrace is not allowed here",
+                        ));
+                    }
+                }
+            }
+            for thread in seized {
+                pause.stopped.extend(wait_for(thread, deadline)?.then_some(thread));
+            }
+        }
+    }
+
+    pub fn threads(&self) -> Vec<Thread> {
+        let thread = |&id: &Pid| {
+            let it = ptrace::getregs(id).ok()?;
+            let mut thread = Thread::new(
+                Processor::Amd64,
+                &[
+                    it.r15,
+                    it.r14,
+                    it.r13,
+                    it.r12,
+                    it.rbp,
+                    it.rbx,
+                    it.r11,
+                    it.r10,
+                    it.r9,
+                    it.r8,
+                    it.rax,
+                    it.rcx,
+                    it.rdx,
+                    it.rsi,
+                    it.rdi,
+                    it.orig_rax,
+                    it.rip,
+                    it.cs,
+                    it.eflags,
+                    it.rsp,
+                ],
+            )?;
+            let wide = ptrace::getregset::<regset::NT_PRFPREG>(id).ok()?.xmm_space;
+            thread.registers.extend(
+                wide.as_chunks()
+                    .0
+                    .iter()
+                    .map(|&[low, high]| u64::from(high) << 32 | u64::from(low)),
+            );
+            Some(thread)
+        };
+        self.stopped.iter().filter_map(thread).collect()
+    }
+}
+
+impl Drop for Pause {
+    fn drop(&mut self) {
+        for &thread in &self.stopped {
+            // One that has been killed meanwhile needs no letting go.
+            let _ = ptrace::detach(thread, None);
+        }
+    }
+}
+
+fn is_ending(folder: &Path, thread: Pid) -> bool {
+    super::has_exited(&folder.join(format!("task/{thread}")))
+}
+
+/// Says whether the thread has stopped, rather than ended.
+fn wait_for(thread: Pid, deadline: Instant) -> Result<bool, Error> {
+    loop {
+        match waitpid(thread, Some(WaitPidFlag::__WALL | WaitPidFlag::WNOHANG)) {
+            Ok(WaitStatus::PtraceEvent(..)) => return Ok(true),
+            // A signal came first. It is the thread's own, so it gets it, and is stopped again.
+            Ok(WaitStatus::Stopped(_, signal)) => {
+                let _ = ptrace::interrupt(thread).and_then(|()| ptrace::cont(thread, signal));
+            }
+            Ok(WaitStatus::StillAlive) | Err(Errno::EINTR) if Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_micros(50));
+            }
+            Ok(WaitStatus::Exited(..) | WaitStatus::Signaled(..)) | Err(Errno::ECHILD) => {
+                return Ok(false);
+            }
+            _ => {
+                return Err(Error::NoPause(
+                    "one of its threads does not stop, as when it waits for a disk",
+                ));
+            }
+        }
+    }
+}
