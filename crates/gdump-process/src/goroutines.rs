@@ -157,23 +157,32 @@ impl Position {
         let bounds = field(layout.g.stack)..field(layout.g.stack + 8);
         let link = layout.g.sched_link.map_or(0, field);
         let saved = |pc, sp| Start { pc: field(pc), sp: field(sp), link, is_interrupted: false };
-        let start = match (status, &target.threads) {
-            (Status::Running, None) => None,
+        let thread = target
+            .threads
+            .iter()
+            .flatten()
+            .filter(|_| status == Status::Running)
+            .find(|it| bounds.contains(&it.sp));
+        let start = match (status, thread) {
+            (Status::Running, _) if !target.is_still() => None,
             _ if field(layout.g.syscall_sp) != 0 => {
                 Some(saved(layout.g.syscall_pc, layout.g.syscall_sp))
             }
-            // It is on its thread, or has saved its place to run the runtime's code on another stack.
-            (Status::Running, Some(threads)) => {
-                Some(match threads.iter().find(|it| bounds.contains(&it.sp)) {
-                    Some(thread) => Start {
-                        pc: thread.pc,
-                        sp: thread.sp,
-                        link: thread.link,
-                        is_interrupted: true,
-                    },
-                    None => saved(layout.g.sched_pc, layout.g.sched_sp),
-                })
+            (_, Some(it)) => {
+                Some(Start { pc: it.pc, sp: it.sp, link: it.link, is_interrupted: true })
             }
+            // Its thread is on another stack, and only the call that reads the clock notes where it left this one.
+            (Status::Running, None) => layout.m.as_ref().and_then(|m| {
+                let of_thread = |offset: usize| {
+                    target.memory.word(field(layout.g.m).wrapping_add(offset as u64))
+                };
+                Some(Start {
+                    pc: of_thread(m.vdso_pc)?,
+                    sp: of_thread(m.vdso_sp)?,
+                    link,
+                    is_interrupted: false,
+                })
+            }),
             _ => Some(saved(layout.g.sched_pc, layout.g.sched_sp)),
         };
         let (id, reason, waiting) =

@@ -79,6 +79,25 @@ pub(crate) fn mark_leaks(heap: &Heap, goroutines: &mut Goroutines) {
     for (goroutine, can_wake) in goroutines.all.iter_mut().zip(can_wake) {
         goroutine.is_proved = !can_wake && !goroutine.is_system;
     }
+    if is_all_asleep(heap, goroutines) {
+        // That is as true of the idle ones, but they are not what has hung.
+        for goroutine in &mut goroutines.all {
+            let mut frames = goroutines.frames[goroutine.frames.clone()].iter();
+            goroutine.is_proved |= goroutine.id == 1
+                || frames.any(|&it| goroutines.sites[it].name() == "testing.tRunner");
+        }
+    }
+}
+
+/// The runtime's own test for a deadlock, which the alarm of `go test` keeps from ever firing.
+fn is_all_asleep(heap: &Heap, goroutines: &Goroutines) -> bool {
+    let Some(timers) = &heap.timers else { return false };
+    goroutines.all.iter().zip(&goroutines.roots).all(|(goroutine, roots)| match &roots.waker {
+        Waker::OneOf(objects) => {
+            goroutine.bubble.is_none() && !objects.iter().any(|it| timers.contains(it))
+        }
+        Waker::Anything => goroutine.is_system && goroutine.status == Status::Waiting,
+    })
 }
 
 impl Marking<'_> {

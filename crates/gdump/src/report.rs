@@ -1,6 +1,9 @@
 //! What `gdump summarize --format json` prints, as types.
 
-use gdump_parse::{Contents, Crash, Dump, Format, Position, Producer, Race, Timestamp, Warning};
+use foldhash::HashSet;
+use gdump_parse::{
+    Contents, Crash, Dump, Format, Position, Producer, Race, Timestamp, WaitClass, Warning,
+};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +15,7 @@ use crate::compare;
 use crate::display::number;
 use crate::finding::{Finding, FindingKind};
 use crate::group::{Controller, Group, ThingCount};
+use crate::infer::{BACKLOG, YOUNG};
 use crate::secrets::{mask, mask_warning};
 use crate::snapshot::Snapshot;
 use crate::verdict::{Health, Ignored, SCHEMA_VERSION, Verdict};
@@ -189,6 +193,18 @@ impl DumpReport {
     /// Whether its findings stand: it is no repeat, and no later dump of its process speaks for it.
     pub fn has_a_say(&self) -> bool {
         !self.repeat && !self.superseded
+    }
+
+    /// Whether it has no alarm, but a suspect that dumps which are some seconds later could settle.
+    pub fn needs_time(&self) -> bool {
+        // Goroutines rest in most waits, but not in these.
+        let is_odd = |group: &&Group| matches!(group.class, WaitClass::Lock | WaitClass::Send);
+        let odd: HashSet<&String> = self.groups.iter().filter(is_odd).map(|it| &it.id).collect();
+        let is_young = |finding: &Finding| {
+            finding.against.iter().any(|it| it == YOUNG || it == BACKLOG)
+                && (finding.unsettled || finding.groups.iter().any(|it| odd.contains(it)))
+        };
+        !self.findings.iter().any(Finding::is_alarm) && self.findings.iter().any(is_young)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use gdump::{Analyzer, Contents, Finding, Report, Severity, View, Warning};
+use gdump::{Analyzer, Contents, DumpReport, Report, View, Warning};
 
 use crate::failure::{Failure, say};
 use crate::input::{Inputs, samples};
@@ -24,8 +24,7 @@ pub fn report(
     }
     let mut all = contents.clone();
     let mut report = analyzer.report(contents, view);
-    let is_alarm = |finding: &Finding| finding.severity > Severity::Note;
-    if report.all_findings().any(is_alarm) || !report.all_findings().any(Finding::needs_time) {
+    if !report.dumps.iter().any(DumpReport::needs_time) {
         return Ok(report);
     }
 

@@ -29,7 +29,7 @@ impl Memory for Lying {
             if into.is_empty() || !self.random().is_multiple_of(self.one_in) {
                 continue;
             }
-            let at = self.random() as usize % into.len() & !3;
+            let at = (self.random() as usize % into.len()) & !3;
             let was = crate::memory::word(into, at);
             let lies = [
                 0,

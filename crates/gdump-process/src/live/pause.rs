@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::sys::ptrace::{self, regset};
-use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::sys::wait::{Id, WaitPidFlag, WaitStatus, waitid};
 use nix::unistd::Pid;
 
 use crate::Error;
@@ -17,7 +17,14 @@ use crate::target::Thread;
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub(super) struct Pause {
-    stopped: Vec<Pid>,
+    stopped: Vec<(Pid, Stop)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Stop {
+    Interrupted,
+    /// A signal of its own came first. The kernel delivers that when the thread that traces ends.
+    AtSignal,
 }
 
 impl Pause {
@@ -35,9 +42,13 @@ impl Pause {
             }
             let mut seized = Vec::new();
             for thread in new {
-                match ptrace::seize(thread, ptrace::Options::empty())
-                    .and_then(|()| ptrace::interrupt(thread))
-                {
+                let seize = || ptrace::seize(thread, ptrace::Options::empty());
+                // The kernel may not yet have let go after the pause before.
+                let again = |_| {
+                    std::thread::sleep(Duration::from_millis(10));
+                    seize()
+                };
+                match seize().or_else(again).and_then(|()| ptrace::interrupt(thread)) {
                     Ok(()) => seized.push(thread),
                     Err(_) if is_ending(folder, thread) => {}
                     Err(_) => {
@@ -48,39 +59,20 @@ impl Pause {
                 }
             }
             for thread in seized {
-                pause.stopped.extend(wait_for(thread, deadline)?.then_some(thread));
+                pause.stopped.extend(wait_for(thread, deadline)?.map(|stop| (thread, stop)));
             }
         }
     }
 
     pub fn threads(&self) -> Vec<Thread> {
-        let thread = |&id: &Pid| {
+        let thread = |&(id, _): &(Pid, Stop)| {
             let it = ptrace::getregs(id).ok()?;
-            let mut thread = Thread::new(
-                Processor::Amd64,
-                &[
-                    it.r15,
-                    it.r14,
-                    it.r13,
-                    it.r12,
-                    it.rbp,
-                    it.rbx,
-                    it.r11,
-                    it.r10,
-                    it.r9,
-                    it.r8,
-                    it.rax,
-                    it.rcx,
-                    it.rdx,
-                    it.rsi,
-                    it.rdi,
-                    it.orig_rax,
-                    it.rip,
-                    it.cs,
-                    it.eflags,
-                    it.rsp,
-                ],
-            )?;
+            #[rustfmt::skip]
+            let general = [
+                it.r15, it.r14, it.r13, it.r12, it.rbp, it.rbx, it.r11, it.r10, it.r9, it.r8,
+                it.rax, it.rcx, it.rdx, it.rsi, it.rdi, it.orig_rax, it.rip, it.cs, it.eflags, it.rsp,
+            ];
+            let mut thread = Thread::new(Processor::Amd64, &general)?;
             let wide = ptrace::getregset::<regset::NT_PRFPREG>(id).ok()?.xmm_space;
             thread.registers.extend(
                 wide.as_chunks()
@@ -96,7 +88,7 @@ impl Pause {
 
 impl Drop for Pause {
     fn drop(&mut self) {
-        for &thread in &self.stopped {
+        for &(thread, _) in self.stopped.iter().filter(|it| it.1 == Stop::Interrupted) {
             // One that has been killed meanwhile needs no letting go.
             let _ = ptrace::detach(thread, None);
         }
@@ -107,20 +99,21 @@ fn is_ending(folder: &Path, thread: Pid) -> bool {
     super::has_exited(&folder.join(format!("task/{thread}")))
 }
 
-/// Says whether the thread has stopped, rather than ended.
-fn wait_for(thread: Pid, deadline: Instant) -> Result<bool, Error> {
+/// `None` if the thread has ended. It only peeks, since to take the news of a signal would drop that.
+fn wait_for(thread: Pid, deadline: Instant) -> Result<Option<Stop>, Error> {
+    let flags = WaitPidFlag::__WALL | WaitPidFlag::WSTOPPED | WaitPidFlag::WEXITED;
     loop {
-        match waitpid(thread, Some(WaitPidFlag::__WALL | WaitPidFlag::WNOHANG)) {
-            Ok(WaitStatus::PtraceEvent(..)) => return Ok(true),
-            // A signal came first. It is the thread's own, so it gets it, and is stopped again.
-            Ok(WaitStatus::Stopped(_, signal)) => {
-                let _ = ptrace::interrupt(thread).and_then(|()| ptrace::cont(thread, signal));
+        match waitid(Id::Pid(thread), flags | WaitPidFlag::WNOHANG | WaitPidFlag::WNOWAIT) {
+            Ok(WaitStatus::PtraceEvent(_, _, 1..)) => return Ok(Some(Stop::Interrupted)),
+            // nix has no name for a real-time signal.
+            Ok(WaitStatus::PtraceEvent(..) | WaitStatus::Stopped(..)) | Err(Errno::EINVAL) => {
+                return Ok(Some(Stop::AtSignal));
             }
             Ok(WaitStatus::StillAlive) | Err(Errno::EINTR) if Instant::now() < deadline => {
                 std::thread::sleep(Duration::from_micros(50));
             }
             Ok(WaitStatus::Exited(..) | WaitStatus::Signaled(..)) | Err(Errno::ECHILD) => {
-                return Ok(false);
+                return Ok(None);
             }
             _ => {
                 return Err(Error::NoPause(

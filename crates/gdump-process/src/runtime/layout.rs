@@ -17,6 +17,8 @@ pub(crate) struct Layout {
     pub span: Option<Span>,
     pub defer: Option<Defer>,
     pub p: Option<P>,
+    pub m: Option<M>,
+    pub timer: Option<Timer>,
     pub bubble_id: Option<usize>,
     pub next_module: Option<usize>,
 }
@@ -35,6 +37,7 @@ pub(crate) struct G {
     pub id: usize,
     pub wait_since: usize,
     pub wait_reason: usize,
+    pub m: usize,
     pub locked_thread: usize,
     pub go_pc: usize,
     pub start_pc: usize,
@@ -89,6 +92,27 @@ pub(crate) struct P {
     pub timers: Range<u64>,
 }
 
+/// A thread.
+#[derive(Debug)]
+pub(crate) struct M {
+    pub size: u64,
+    pub g0: usize,
+    pub signals: usize,
+    pub next: usize,
+    pub vdso_sp: usize,
+    pub vdso_pc: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Timer {
+    pub size: usize,
+    pub function: usize,
+    pub argument: usize,
+    pub state: usize,
+    /// From Go 1.23, where a processor's timers have their list.
+    pub heap: Option<usize>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Defer {
     pub size: usize,
@@ -121,7 +145,30 @@ impl Layout {
                 has_wide_offsets: special.last_word("offset").is_some(),
             })
         };
+        let m = || {
+            let it = get("m")?;
+            Some(M {
+                size: it.size as u64,
+                g0: it.offset("g0")?,
+                signals: it.offset("gsignal")?,
+                next: it.offset("alllink")?,
+                vdso_sp: it.offset("vdsoSP")?,
+                vdso_pc: it.offset("vdsoPC")?,
+            })
+        };
+        let timer = || {
+            let it = get("timer")?;
+            Some(Timer {
+                size: it.size,
+                function: it.offset("f")?,
+                argument: it.last_word("arg")?,
+                state: it.offset("state").or(it.offset("status"))?,
+                heap: get("timers").and_then(|it| it.offset("heap")),
+            })
+        };
         Some(Self {
+            m: m(),
+            timer: timer(),
             g: G {
                 size: g.size,
                 stack: g.offset("stack")?,
@@ -135,6 +182,7 @@ impl Layout {
                 id: g.offset("goid")?,
                 wait_since: g.offset("waitsince")?,
                 wait_reason: g.offset("waitreason")?,
+                m: g.offset("m")?,
                 locked_thread: g.offset("lockedm")?,
                 go_pc: g.offset("gopc")?,
                 start_pc: g.offset("startpc")?,

@@ -17,13 +17,10 @@ fn no_stack_is_torn_while_goroutines_move() {
             let names = Vec::from_iter(trace.frames().iter().map(|it| it.function()));
             let (outermost, inner) = names.split_last().unwrap();
             assert_eq!(*outermost, "main.churn.func1");
-            assert!(
-                inner.iter().all(|it| ["main.descend", "runtime.Gosched"].contains(it)),
-                "{names:?}"
-            );
-            assert!(
-                names.len() as u64 + trace.elided().and_then(|it| it.count).unwrap_or(0) <= 203
-            );
+            let from_descend = inner.iter().skip_while(|&&it| it != "main.descend");
+            assert!(from_descend.clone().all(|&it| it == "main.descend"), "{names:?}");
+            let elided = trace.elided().and_then(|it| it.count).unwrap_or(0);
+            assert!(from_descend.count() as u64 + elided <= 201);
             deep += 1;
         }
     }
@@ -61,4 +58,16 @@ fn a_process_that_is_not_go_or_has_ended_is_refused() {
     process.0.kill().unwrap();
     eventually(|| matches!(read_process(pid), Err(Error::Exited)).then_some(()));
     assert!(matches!(read_process(u32::MAX), Err(Error::NoSuchProcess)));
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn a_pause_loses_no_signal() {
+    let server = Program::waits(&newest()).serve(&["signals"]);
+    for _ in 0..150 {
+        read_paused_process(server.pid()).unwrap();
+    }
+    let count = || server.request("GET /signals", "").unwrap();
+    let before = count();
+    eventually(|| (count() != before).then_some(()));
 }

@@ -10,10 +10,12 @@ import (
 	"net/http"
 	_ "net/http/pprof"
 	"os"
+	"os/signal"
 	"reflect"
 	"runtime"
 	"runtime/pprof"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -188,9 +190,37 @@ func churn() {
 func descend(depth int) int {
 	if depth == 0 {
 		runtime.Gosched()
+		// A system call leaves a stale place in the g, and the clock is read on another stack.
+		syscall.Write(-1, nil)
+		readClock(3)
 		return 0
 	}
 	return 1 + descend(depth-1)
+}
+
+//go:noinline
+func readClock(depth int) {
+	var room [512]byte
+	if depth > 0 {
+		readClock(depth - 1 + int(room[depth]))
+	}
+	for start := time.Now(); time.Since(start) < 20*time.Microsecond; {
+	}
+}
+
+// Sends itself a real-time signal again and again, and so stops counting if one is lost.
+func countSignals() {
+	var signals int64
+	http.HandleFunc("/signals", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, atomic.LoadInt64(&signals))
+	})
+	received := make(chan os.Signal, 1)
+	signal.Notify(received, syscall.Signal(40))
+	for {
+		syscall.Kill(os.Getpid(), syscall.Signal(40))
+		<-received
+		atomic.AddInt64(&signals, 1)
+	}
 }
 
 func main() {
@@ -232,7 +262,9 @@ func main() {
 	pprof.Do(context.Background(), pprof.Labels("tenant", "acme \"1\"", "job", "sync"), func(context.Context) {
 		go sleep()
 	})
-	if len(os.Args) > 1 {
+	if len(os.Args) > 1 && os.Args[1] == "signals" {
+		go countSignals()
+	} else if len(os.Args) > 1 {
 		for i := 0; i < 50; i++ {
 			go churn()
 		}

@@ -1,7 +1,7 @@
 //! Says in a few words what a process's memory shows a group to be waiting on.
 
 use foldhash::HashSet;
-use gdump_parse::{Awaited, Goroutine};
+use gdump_parse::{Awaited, Goroutine, WaitClass};
 
 use crate::display::number;
 
@@ -13,13 +13,18 @@ pub(crate) fn describe_awaited<'a>(
     members: impl Iterator<Item = Goroutine<'a>> + Clone,
 ) -> Option<String> {
     let first = members.clone().find(|it| it.awaited().next().is_some())?;
-    let (mut channels, mut files) = (HashSet::default(), HashSet::default());
+    let (mut channels, mut locks, mut files) =
+        (HashSet::default(), HashSet::default(), HashSet::default());
     for awaited in members.flat_map(Goroutine::awaited) {
         match awaited {
             Awaited::Channel(channel) => channels.insert(channel.address),
+            Awaited::Sync(address) => locks.insert(address),
             Awaited::File(name) => files.insert(name),
             _ => false,
         };
+    }
+    if locks.len() > 1 && first.trace().class() == WaitClass::Lock {
+        return Some(format!("{} different locks", number(locks.len() as u64)));
     }
     let name = |awaited: &Awaited| match awaited {
         Awaited::Channel(channel) => Some(channel.to_string()),

@@ -16,7 +16,6 @@ pub(crate) use self::accounts::Ledger;
 pub(crate) use self::identity::complete;
 pub(crate) use self::ignores::{is_ignored, is_ignored_in};
 use crate::finding::{Finding, FindingKind};
-use crate::infer::{BACKLOG, YOUNG};
 use crate::rules::{self, Candidate, Context, describe_counts, leftover};
 use crate::secrets::mask;
 use crate::snapshot::Members;
@@ -107,14 +106,6 @@ fn add_history(candidate: &mut Candidate, context: Context<'_>) -> bool {
     history.spans_minutes(1)
         && expected > 0
         && growth <= COUNT_NOISE.of(counts[0]).min(HAS_STOPPED.of(expected))
-}
-
-impl Finding {
-    /// Whether it is a suspect that only its youth keeps in doubt, so that dumps which are some
-    /// seconds later can settle it.
-    pub fn needs_time(&self) -> bool {
-        self.unsettled && self.against.iter().any(|it| it == YOUNG || it == BACKLOG)
-    }
 }
 
 /// The key that sorts the most important finding first.

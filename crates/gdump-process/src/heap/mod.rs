@@ -1,23 +1,19 @@
 //! A copy of the parts of the heap that can hold pointers, and of all that points into it.
 
-use foldhash::{HashMap, HashSet};
+mod finalizers;
+mod scheduler;
+
+use foldhash::HashMap;
 
 use crate::goroutines::Goroutines;
-use crate::memory::{Batch, Memory, byte, half, word, words};
+use crate::memory::{Batch, Memory, byte, word, words};
 use crate::runtime::{MAX_SEGMENT_BYTES, Runtime};
-use crate::stack::{Frame, Sites, Stack, Start};
-use crate::target::{Target, Thread};
+use crate::target::Target;
 
 const PAGE: u64 = 8192;
 const IN_USE: u8 = 1;
 const MAX_SPANS: u64 = 1 << 24;
 const MAX_COPIED_BYTES: u64 = 16 << 30;
-/// The lists of finalizers and the like together, of which a made-up one has no end.
-const MAX_RECORDS: usize = 1 << 22;
-/// What is scanned of such a record, and of a thread's own stack.
-const SPECIAL_BYTES: u64 = 64;
-const THREAD_STACK_BYTES: u64 = 64 << 10;
-const MAX_PROCESSORS: u64 = 4096;
 const SPANS_AT_ONCE: usize = 1024;
 const VARIABLES_AT_ONCE: usize = 256 << 10;
 
@@ -49,6 +45,8 @@ pub(crate) struct Heap {
     pub roots: Vec<u64>,
     /// The registers of the threads that are at work.
     pub registers: Vec<u64>,
+    /// The channels that timers will send on, if no thread is at work and no timer will do more.
+    pub timers: Option<Vec<u64>>,
 }
 
 impl Heap {
@@ -89,24 +87,12 @@ impl Heap {
                 words(&module.bytes(memory, range).ok_or(UNREADABLE)?).filter(|&it| it != 0),
             );
         }
-        heap.clear_caches(memory, runtime, &variables);
+        let processors = heap.processors(memory, runtime, &variables);
+        heap.clear_caches(runtime, &processors);
         heap.add_queues(memory, runtime, &variables).ok_or(UNREADABLE)?;
         heap.add_specials(memory, runtime).ok_or(UNREADABLE)?;
-        let mut sites = Sites::default();
-        for thread in target.threads.iter().flatten() {
-            // Go keeps no value in a register across a call.
-            heap.registers.extend(thread.registers.iter().filter(|_| thread.call.is_none()));
-            // A thread can be running a timer, or a signal's handler, on a stack that is no goroutine's.
-            let next =
-                goroutines.stacks.get(goroutines.stacks.partition_point(|it| it.end <= thread.sp));
-            heap.roots.extend(own_stack(
-                memory,
-                runtime,
-                &mut sites,
-                thread,
-                next.map_or(u64::MAX, |it| it.start),
-            ));
-        }
+        let are_idle = heap.add_threads(target, runtime, goroutines, &variables);
+        heap.timers = scheduler::timers(memory, runtime, &processors).filter(|_| are_idle);
         Ok(heap)
     }
 
@@ -131,6 +117,7 @@ impl Heap {
             objects,
             roots: Vec::new(),
             registers: Vec::new(),
+            timers: None,
         })
     }
 
@@ -146,134 +133,9 @@ impl Heap {
         ))
     }
 
-    /// The runtime's record of a processor is full of stale pointers, in caches and in the buffer of
-    /// the write barrier, and only its timers keep anything alive. The variable `allp` lists these
-    /// records, and the buffer begins with two pointers into itself.
-    fn clear_caches(&mut self, memory: &dyn Memory, runtime: &Runtime, variables: &[u64]) {
-        let Some(layout) = &runtime.layout.p else { return };
-        let is_p = |&p: &u64| {
-            let head = memory.array::<16>(p.wrapping_add(layout.buffer.start));
-            let buffer = layout.buffer.start + 1..=layout.buffer.end;
-            head.is_some_and(|it| words(&it).all(|it| buffer.contains(&it.wrapping_sub(p))))
-        };
-        let list = |slice: &[u64]| {
-            self.span_at(slice[0]).filter(|_| slice[1] <= slice[2].min(MAX_PROCESSORS))?;
-            let all: Vec<u64> = words(&memory.bytes(slice[0], 8 * slice[1], u64::MAX)?).collect();
-            all.iter().all(is_p).then_some(all)
-        };
-        for p in variables.windows(3).find_map(list).unwrap_or_default() {
-            let Some((copy, start)) = self.span_at(p).map(|it| (it.copy, (p - it.start) as usize))
-            else {
-                continue;
-            };
-            let bytes = self.copies[copy.0].get_mut(copy.1).unwrap_or_default();
-            for (offset, byte) in (0..layout.buffer.end).zip(bytes.iter_mut().skip(start)) {
-                *byte = if layout.timers.contains(&offset) { *byte } else { 0 };
-            }
-        }
-    }
-
     fn span_at(&self, address: u64) -> Option<&Span> {
         Some(&self.spans[*self.by_page.get(&(address / PAGE))? as usize])
     }
-
-    /// An object with a finalizer, a cleanup, a weak pointer or a pin can come back to life.
-    fn add_specials(&mut self, memory: &dyn Memory, runtime: &Runtime) -> Option<()> {
-        let has_wide_offsets = runtime.layout.span.as_ref()?.has_wide_offsets;
-        let mut next: Vec<(u64, u64)> =
-            self.spans.iter().map(|it| (it.start, it.specials)).collect();
-        let mut left = MAX_RECORDS;
-        loop {
-            next.retain(|it| it.1 != 0);
-            if next.is_empty() {
-                return Some(());
-            }
-            left = left.checked_sub(next.len())?;
-            let records = Batch::read(
-                memory,
-                &Vec::from_iter(next.iter().map(|it| (it.1, SPECIAL_BYTES as usize))),
-            );
-            for (index, (start, special)) in next.iter_mut().enumerate() {
-                let record = records.get(index)?;
-                let offset =
-                    if has_wide_offsets { word(record, 8) } else { word(record, 8) & 0xffff };
-                if !self.is_of_the_profiler(record, runtime, has_wide_offsets) {
-                    self.roots.extend(words(record).chain([start.wrapping_add(offset)]));
-                }
-                *special = word(record, 0);
-            }
-        }
-    }
-
-    /// The numbers of the kinds change, but only the record of a sampled allocation points to
-    /// something that is neither in the heap nor in the program.
-    fn is_of_the_profiler(&self, record: &[u8], runtime: &Runtime, has_wide_offsets: bool) -> bool {
-        let first = word(record, if has_wide_offsets { 24 } else { 16 });
-        self.is_outside(first, runtime)
-    }
-
-    fn is_outside(&self, address: u64, runtime: &Runtime) -> bool {
-        address.is_multiple_of(8)
-            && (runtime.module.plain_bss.end..1 << 47).contains(&address)
-            && !self.by_page.contains_key(&(address / PAGE))
-    }
-
-    /// The finalizers and cleanups that are due lie in lists of blocks outside the heap. A variable
-    /// points to each list, and only the shape of a block tells which.
-    fn add_queues(
-        &mut self,
-        memory: &dyn Memory,
-        runtime: &Runtime,
-        variables: &[u64],
-    ) -> Option<()> {
-        /// A block's size, and where it has its link and its count of at most 128.
-        const SHAPES: [(u64, usize, usize); 2] = [(4096, 0, 16), (512, 16, 24)];
-        let is_outside = |&it: &u64| self.is_outside(it, runtime);
-        let starts: HashSet<u64> =
-            variables.iter().copied().filter(is_outside).take(MAX_RECORDS).collect();
-        let mut found = Vec::new();
-        for (size, link, count) in SHAPES {
-            let (mut seen, mut pending) = (starts.clone(), Vec::from_iter(starts.iter().copied()));
-            while let Some(address) = pending.pop() {
-                let Some(head) = memory.array::<32>(address) else { continue };
-                let next = word(&head, link);
-                if word(&head, count) > 128 || (next != 0 && !is_outside(&next)) {
-                    continue;
-                }
-                if half(&head, count) > 0 {
-                    found.extend(
-                        words(&memory.bytes(address, size, size).unwrap_or_default())
-                            .skip(count / 8 + 1)
-                            .filter(|&it| it != 0),
-                    );
-                }
-                pending.extend(Some(next).filter(|&it| it != 0 && seen.insert(it)));
-                (seen.len() < MAX_RECORDS && found.len() < MAX_RECORDS * 8).then_some(())?;
-            }
-        }
-        self.roots.extend(found);
-        Some(())
-    }
-}
-
-/// The words of a thread's own stack. It ends where its frames lead to the scheduler, and at the
-/// latest at `limit`, where a goroutine's stack begins.
-fn own_stack(
-    memory: &dyn Memory,
-    runtime: &Runtime,
-    sites: &mut Sites,
-    thread: &Thread,
-    limit: u64,
-) -> Vec<u64> {
-    let pages =
-        (thread.sp & !7..thread.sp.saturating_add(THREAD_STACK_BYTES).min(limit)).step_by(256);
-    let parts: Vec<[u8; 256]> = pages.map_while(|it| memory.array(it)).collect();
-    let start = Start { pc: thread.pc, sp: thread.sp, link: thread.link, is_interrupted: true };
-    let stack = Stack::unwind(memory, runtime, sites, start, parts.as_flattened());
-    let is_first =
-        |it: &&Frame| matches!(sites[it.site].name(), "runtime.mcall" | "runtime.mstart");
-    let end = stack.frames.last().filter(is_first).map_or(usize::MAX, |it| it.end);
-    words(stack.bytes).take(end / 8).collect()
 }
 
 /// The spans that are in use. The runtime's list of them is the slice among its variables whose
