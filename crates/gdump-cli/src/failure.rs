@@ -4,7 +4,7 @@ use std::io::Write;
 
 use gdump_report::text::printable;
 
-use crate::secrets;
+use crate::{name, secrets};
 
 pub const HOW_TO_TAKE_A_DUMP: &str =
     "To take a dump from a pprof server: gdump summarize http://HOST:PORT";
@@ -28,18 +28,18 @@ impl Failure {
     pub fn report(&self) {
         say(&self.to_string());
         if matches!(self, Self::NoInput) {
-            let _ = write!(
-                std::io::stderr(),
-                "\n{}",
-                <crate::args::Cli as clap::CommandFactory>::command().render_help()
-            );
+            let _ = write!(std::io::stderr(), "\n{}", crate::args::Cli::as_typed().render_help());
         }
     }
 }
 
 /// Writes one line to standard error. If that is closed, there is nobody to tell.
 pub fn say(message: &str) {
-    let _ = writeln!(std::io::stderr(), "gdump: {}", printable(&secrets::hide(message)));
+    let _ = writeln!(
+        std::io::stderr(),
+        "gdump: {}",
+        printable(&name::as_typed(&secrets::hide(message)))
+    );
 }
 
 /// An I/O error without its number.

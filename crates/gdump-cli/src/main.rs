@@ -5,6 +5,7 @@ mod browse;
 mod commands;
 mod failure;
 mod input;
+mod name;
 mod output;
 mod secrets;
 mod shell;
@@ -18,16 +19,21 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// How a command that ran to its end came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
-    Done = 0,
+    Done,
     /// A finding met `--fail-on`.
-    Found = 1,
+    Found,
     /// An input had a warning, under `--strict`.
-    Flawed = 2,
+    Flawed,
+    /// The program that it ran has ended with this status.
+    Status(u8),
 }
 
 fn main() -> ExitCode {
     match commands::run(args::Cli::from_command_line().command) {
-        Ok(outcome) => ExitCode::from(outcome as u8),
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) => ExitCode::from(1),
+        Ok(Outcome::Flawed) => ExitCode::from(2),
+        Ok(Outcome::Status(status)) => ExitCode::from(status),
         Err(failure) => {
             failure.report();
             ExitCode::from(2)

@@ -1,6 +1,6 @@
 //! Writes the reports of the [`gdump`] crate in the formats that the `gdump` command prints.
 //!
-//! [`text`], [`markdown`], [`html`] and [`json`] each write a finished report, and [`export`] writes
+//! [`text`], [`markdown`], [`html`], [`github`] and [`json`] each write a finished report, and [`export`] writes
 //! a dump for other tools. None of them changes a finding. This writes what `gdump summarize` does:
 //!
 //! ```
@@ -16,6 +16,7 @@
 //! inject markup into a page or control characters into a terminal.
 
 pub mod export;
+pub mod github;
 pub mod html;
 pub mod json;
 pub mod markdown;

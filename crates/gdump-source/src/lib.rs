@@ -9,6 +9,7 @@
 //! leads to are parsed, and a file that does not fit the dump is not used.
 
 mod bugs;
+mod edits;
 mod ends;
 mod folders;
 mod locks;
@@ -25,6 +26,8 @@ use foldhash::HashMap;
 use gdump::Frame;
 use gdump::code::{Bug, Place, Source, Stack, Wait};
 
+#[doc(hidden)]
+pub use crate::edits::{declared_at, end_of_package_clause, with_calls_wrapped};
 pub use crate::folders::module_in;
 use crate::folders::{Folders, Found, import_path};
 use crate::model::{DeclId, MAX_LOWERED_BYTES, Program};
@@ -204,6 +207,9 @@ impl Source for GoSource {
 
     fn place(&self, frame: &Frame) -> Option<Place> {
         let state = &mut *self.state();
+        // A test's file is read only once a dump has named it, as an ancestor's stack can.
+        let path = state.find(&self.folders, frame)?.path();
+        state.program.renew([path].into_iter().collect());
         let decl = state
             .locate(&self.folders, frame)
             .filter(|it| !state.program.misfits.contains(&it.file))?;

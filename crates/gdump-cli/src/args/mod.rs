@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 pub use self::browse::{Browse, filter_as_text, parse_filter};
 pub use self::shared::{
@@ -17,7 +17,7 @@ pub use self::shared::{
     ReadArgs, TakeArgs,
 };
 pub use self::values::group_by_name;
-use crate::secrets;
+use crate::{name, secrets};
 
 /// Reads Go goroutine dumps and says what is wrong.
 #[derive(Debug, Parser)]
@@ -29,6 +29,7 @@ use crate::secrets;
     after_help = "\
 Examples:
   gdump dump.txt    # short for gdump summarize dump.txt
+  gdump test ./...
   gdump summarize pid/1234    # any Go process, with no pprof port
   gdump summarize pod/NAME -n NAMESPACE
   kubectl logs --previous POD | gdump summarize
@@ -42,10 +43,21 @@ pub struct Cli {
 }
 
 impl Cli {
+    /// The definitions, with usage lines and examples that begin as the user's command did.
+    pub fn as_typed() -> clap::Command {
+        let with_examples = |command: clap::Command| {
+            let text =
+                command.get_after_help().map(|it| name::as_typed(&it.to_string()).into_owned());
+            if let Some(text) = text { command.after_help(text) } else { command }
+        };
+        with_examples(Self::command()).bin_name(*name::COMMAND).mut_subcommands(with_examples)
+    }
+
     /// Parses the arguments, or exits.
     pub fn from_command_line() -> Self {
         let words = shorthand::expanded(std::env::args_os().collect());
-        Self::try_parse_from(words).unwrap_or_else(|error| {
+        let parsed = Self::as_typed().try_get_matches_from(words);
+        parsed.and_then(|it| Self::from_arg_matches(&it)).unwrap_or_else(|error| {
             let message = error.to_string();
             let hidden = secrets::hide(&message);
             if hidden == message || !error.use_stderr() {
@@ -77,7 +89,7 @@ Examples:
     /// List the findings alone, with an exit status for CI
     #[command(after_help = "\
 Examples:
-  go test ./... 2>&1 | gdump check --fail-on error
+  gdump check 127.0.0.1:6060 --format github
   gdump check old.txt --format json > baseline.json
   gdump check new.txt --baseline baseline.json")]
     Check(Check),
@@ -87,8 +99,21 @@ Examples:
 Examples:
   gdump leaks after.txt
   gdump leaks after.txt --since before.txt
-  go test ./... -v 2>&1 | gdump leaks --baseline known.json")]
+  gdump leaks 127.0.0.1:6060 --since before.txt --baseline known.json
+
+`gdump test --leaks` takes the dumps for you.")]
     Leaks(Leaks),
+
+    /// Run go test, and explain each package that hangs, crashes, races or leaks
+    #[command(after_help = "\
+A test that can never finish is ended within seconds, if its memory can be read (Linux on amd64).
+The output and the exit status are those of go test. gdump writes to standard error.
+
+Examples:
+  gdump test ./...
+  gdump test -race -run TestDrain ./queue
+  gdump test --leaks --report known.json ./...    # then pass --baseline known.json")]
+    Test(Test),
 
     /// Say what a rule finds, how to fix that, and when it is wrong
     #[command(after_help = "Examples:\n  gdump explain\n  gdump explain lock-convoy")]
@@ -176,6 +201,8 @@ pub enum ReportFormat {
     Json,
     Markdown,
     Html,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -254,6 +281,25 @@ pub struct Leaks {
     pub since: Option<PathBuf>,
     #[command(flatten)]
     pub check: Check,
+}
+
+#[derive(Debug, Args)]
+pub struct Test {
+    /// Fail each package whose tests leave goroutines behind
+    #[arg(long)]
+    pub leaks: bool,
+    /// Accept the findings of this earlier JSON report, unless they have become more severe
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the findings of all packages to this file as JSON, which can serve as a baseline
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Read catalog entries, ignores and thresholds from this file [default: ./gdump.toml, if it exists]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The flags and packages for go test. They come after gdump's own options
+    #[arg(value_name = "ARGUMENT", trailing_var_arg = true, allow_hyphen_values = true)]
+    pub arguments: Vec<String>,
 }
 
 #[derive(Debug, Args)]

@@ -83,7 +83,7 @@ fn sampler_of(target: Remote, mut all: Contents, setup: Arc<Setup>, read: ReadAr
 /// The browser covers standard error, where other commands say these things.
 fn with_setup_notices(mut dumps: Dumps, setup: &Setup, read: &ReadArgs) -> Dumps {
     dumps.warnings.extend(setup.source_warning());
-    if let Some(path) = config_path(read).filter(|_| read.config.is_none()) {
+    if let Some(path) = config_path(read.config.as_deref()).filter(|_| read.config.is_none()) {
         dumps.notices.push(format!("The configuration in ./{} applies.", path.display()));
     }
     dumps

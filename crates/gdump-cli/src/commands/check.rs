@@ -12,7 +12,7 @@ use crate::args::{Check, ReportFormat, VerdictArgs};
 use crate::failure::Failure;
 use crate::input::Inputs;
 
-fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
+pub fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
     serde_json::from_str(&read_text(path)?).map_err(|error| {
         Failure::about(path.display(), format!("not a JSON report that this gdump reads: {error}"))
     })
@@ -51,6 +51,7 @@ pub fn list_findings(
         ReportFormat::Json => json::write(&report, out),
         ReportFormat::Markdown => markdown::summary(&report, out),
         ReportFormat::Html => html::summary(&report, out),
+        ReportFormat::Github => analyzer.annotate(report.all_findings(), out),
     })?;
     Ok(report)
 }

@@ -4,6 +4,7 @@ use gdump::compare::{self, DiffReport, Series};
 use gdump_report::{html, json, markdown, text};
 
 use super::filters::mention_if_none_shown;
+use super::setup::Setup;
 use super::{analyzer, judged, mention_the_rest, no_goroutines, outcome, view};
 use crate::Outcome;
 use crate::args::{Compare, ReadArgs, ReportFormat, VerdictArgs};
@@ -59,11 +60,12 @@ pub fn run(args: &Compare) -> Result<Outcome, Failure> {
     mention_if_none_shown(!report.groups.is_empty(), &view.filter);
     report.warnings = contents.warnings;
     let last = report.dumps.last().map(|dump| dump.source.as_str());
-    finish(&report, inputs.argument_for(last), &args.verdict, &args.input.read)
+    finish(&analyzer, &report, inputs.argument_for(last), &args.verdict, &args.input.read)
 }
 
 /// Writes a comparison, and says how it came out. `latest` names the last dump as an argument.
 pub fn finish(
+    analyzer: &Setup,
     report: &DiffReport,
     latest: String,
     VerdictArgs { format, fail_on, output }: &VerdictArgs,
@@ -78,6 +80,7 @@ pub fn finish(
         ReportFormat::Json => json::write(report, out),
         ReportFormat::Markdown => markdown::diff(report, out),
         ReportFormat::Html => html::diff(report, out),
+        ReportFormat::Github => analyzer.annotate(&report.findings, out),
     })?;
     Ok(outcome(read, &report.warnings).max(judged(*fail_on, &report.findings, [&report.verdict])))
 }

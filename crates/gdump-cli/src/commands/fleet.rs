@@ -34,6 +34,9 @@ pub fn run(args: &Compare) -> Result<Outcome, Failure> {
         ReportFormat::Json => json::write(&report, out),
         ReportFormat::Markdown => markdown::fleet(&report, out),
         ReportFormat::Html => html::fleet(&report, out),
+        ReportFormat::Github => {
+            analyzer.annotate(report.findings.iter().map(|it| &it.finding), out)
+        }
     })?;
     let findings = report.findings.iter().map(|merged| &merged.finding);
     Ok(outcome(&args.input.read, &report.warnings).max(judged(

@@ -15,6 +15,7 @@ mod settle;
 mod setup;
 mod stacks;
 mod summarize;
+mod test;
 mod tree;
 mod watch;
 
@@ -35,6 +36,7 @@ pub fn run(command: Command) -> Result<Outcome, Failure> {
         Command::Browse(args) => browse::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Leaks(args) => leaks::run(&args),
+        Command::Test(args) => test::run(args),
         Command::Explain(args) => explain::run(&args),
         Command::Stacks(args) => stacks::run(&args),
         Command::Tree(args) => tree::run(&args),

@@ -33,6 +33,17 @@ pub fn check_output(command: &Command) -> Result<(), Failure> {
         Command::Tree(args) => check(&args.output, &args.input.read, LIST),
         Command::Extract(args) => check(&args.output, &args.input.read, &[]),
         Command::Export(args) => check(&args.output, &args.input.read, EXPORT),
+        Command::Test(args) => {
+            let output = OutputArgs { output: args.report.clone(), ..OutputArgs::stdout() };
+            output.spare(
+                [args.baseline.as_deref(), config_path(args.config.as_deref())]
+                    .into_iter()
+                    .flatten()
+                    .map(Some),
+            )?;
+            output.check_ending(LIST)?;
+            output.check_writable()
+        }
         Command::Explain(args) => {
             args.output.check_ending(&[Ending::Markdown])?;
             args.output.check_writable()
@@ -50,7 +61,7 @@ fn with_baseline(args: &Check) -> Result<(), Failure> {
 fn check(output: &OutputArgs, read: &ReadArgs, formats: &[Ending]) -> Result<(), Failure> {
     let http = &read.http;
     let system_roots = std::env::var_os("SSL_CERT_FILE").map(PathBuf::from);
-    let mut files: Vec<&Path> = config_path(read).into_iter().collect();
+    let mut files: Vec<&Path> = config_path(read.config.as_deref()).into_iter().collect();
     for path in
         [&http.cacert, &http.cert, &http.key, &read.pod.kubeconfig, &read.memory.exe, &system_roots]
     {

@@ -1,11 +1,12 @@
 //! The analyzer that the options and `gdump.toml` ask for.
 
+use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gdump::display::counted;
-use gdump::{Analyzer, Config, Report};
+use gdump::{Analyzer, Config, Finding, Frame, Report};
 use gdump_source::{GoSource, module_in};
 
 use super::read_text;
@@ -20,34 +21,38 @@ const MAX_MISFITS_NAMED: usize = 3;
 pub struct Setup {
     analyzer: Analyzer,
     source: Option<Arc<GoSource>>,
+    warns: bool,
 }
 
-pub fn config_path(args: &ReadArgs) -> Option<&Path> {
-    let default = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.is_file());
-    args.config.as_deref().or(default)
+pub fn config_path(named: Option<&Path>) -> Option<&Path> {
+    named.or(Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.is_file()))
 }
 
 pub fn analyzer(args: &ReadArgs) -> Result<Setup, Failure> {
-    let (config, more_folders) = match config_path(args) {
-        Some(path) if args.config.is_some() => named_config(path)?,
+    analyzer_with(args.config.as_deref(), &args.source)
+}
+
+pub fn analyzer_with(named: Option<&Path>, checkouts: &[PathBuf]) -> Result<Setup, Failure> {
+    let (config, more_folders) = match config_path(named) {
+        Some(path) if named.is_some() => named_config(path)?,
         Some(path) => found_config(path)?,
         None => (Config::default(), Vec::new()),
     };
     let mut analyzer = Analyzer::new().config(config);
-    let folders = [&args.source[..], &more_folders].concat();
+    let folders = [checkouts, &more_folders].concat();
     if let Some(missing) = folders.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::about(missing.display(), "there is no such folder of source"));
     }
     if folders.is_empty() {
-        return Ok(Setup { analyzer, source: None });
+        return Ok(Setup { analyzer, source: None, warns: true });
     }
     let mut source = GoSource::new(folders);
-    if args.source.is_empty() && args.config.is_none() {
+    if checkouts.is_empty() && named.is_none() {
         source = source.confined();
     }
     let source = Arc::new(source);
     analyzer = analyzer.source(source.clone());
-    Ok(Setup { analyzer, source: Some(source) })
+    Ok(Setup { analyzer, source: Some(source), warns: true })
 }
 
 /// A configuration, and its folders of source.
@@ -92,6 +97,12 @@ fn is_in_this_folder(path: &Path) -> bool {
 }
 
 impl Setup {
+    /// For source that the user has not named, and so needs no word about.
+    pub fn without_warnings(mut self) -> Self {
+        self.warns = false;
+        self
+    }
+
     pub fn go_source(&self) -> Option<Arc<GoSource>> {
         self.source.clone()
     }
@@ -113,6 +124,24 @@ impl Setup {
         }
         (source.was_asked() && !source.has_fitted())
             .then(|| "the source has none of the dump's files, so it was not used".into())
+    }
+
+    /// Writes findings as annotations, each on its file if the repository has that.
+    pub fn annotate<'a>(
+        &self,
+        findings: impl IntoIterator<Item = &'a Finding>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let root = std::env::var_os("GITHUB_WORKSPACE")
+            .map_or(".".into(), PathBuf::from)
+            .canonicalize()?;
+        let source =
+            self.source.clone().unwrap_or_else(|| Arc::new(GoSource::new([&root]).confined()));
+        let locate = |frame: &Frame| {
+            let path = source.path_of(frame)?.canonicalize().ok()?;
+            Some(path.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/"))
+        };
+        gdump_report::github::annotations(findings, locate, out)
     }
 
     /// Points to `--source` if the current folder is the module of a dump.
@@ -144,7 +173,7 @@ impl Deref for Setup {
 
 impl Drop for Setup {
     fn drop(&mut self) {
-        if let Some(warning) = self.source_warning() {
+        if let Some(warning) = self.source_warning().filter(|_| self.warns) {
             say(&format!("warning: {warning}"));
         }
     }

@@ -36,6 +36,7 @@ pub fn run(args: &Summarize) -> Result<Outcome, Failure> {
         ReportFormat::Json => json::write(&report, out),
         ReportFormat::Markdown => markdown::summary(&report, out),
         ReportFormat::Html => html::summary(&report, out),
+        ReportFormat::Github => analyzer.annotate(report.all_findings(), out),
     })?;
     mention_if_all_hidden(&report, &view.filter);
     let outcome = outcome_of_report(&args.input.read, *fail_on, &report);

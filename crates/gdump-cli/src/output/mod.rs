@@ -31,6 +31,7 @@ impl OutputArgs {
 
     pub fn style(&self) -> Style {
         let mut style = Style::default();
+        style.command = *crate::name::COMMAND;
         let columns = std::env::var("COLUMNS")
             .ok()
             .and_then(|columns| columns.parse().ok())

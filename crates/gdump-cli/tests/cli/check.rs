@@ -3,6 +3,20 @@
 use crate::support::*;
 
 #[test]
+fn a_finding_becomes_an_annotation_on_its_line() {
+    let mut check = command(&["check", "../dump.txt", "--format", "github", "--fail-on", "note"]);
+    let run =
+        run(check.current_dir(testdata().join("small/program")).env_remove("GITHUB_WORKSPACE"));
+    assert!(
+        run.exits(1)
+            .prints("::notice file=leaks.go,line=")
+            .out
+            .lines()
+            .all(|it| it.starts_with("::"))
+    );
+}
+
+#[test]
 fn the_status_follows_fail_on() {
     gdump(&["check", HEALTHY]).exits(0);
     gdump(&["check", LEAKING[3]]).exits(1).prints("160 informers");

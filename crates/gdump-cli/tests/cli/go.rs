@@ -21,7 +21,7 @@ pub fn build(scratch: &Scratch, name: &str) -> String {
 }
 
 /// `file.go:LINE` for the line of a program that has this comment.
-fn line_with(file: &str, comment: &str) -> String {
+pub fn line_with(file: &str, comment: &str) -> String {
     let index = text_of(&format!("programs/{file}")).lines().position(|it| it.contains(comment));
     format!("{}:{}", file.rsplit('/').next().unwrap(), index.unwrap() + 1)
 }

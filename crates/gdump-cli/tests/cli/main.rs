@@ -16,6 +16,8 @@ mod extract;
 mod filters;
 mod gates;
 mod go;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod go_test;
 mod hostile;
 mod inputs;
 #[cfg(unix)]

@@ -53,3 +53,24 @@ fn completions_know_the_commands_and_flags() {
         gdump(&["completions", shell]).exits(0).prints("summarize").prints("hide-idle");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn as_a_kubectl_plugin_it_says_kubectl_gdump() {
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_gdump"), scratch.path("kubectl-gdump")).unwrap();
+    let plugin = |args: &[&str]| {
+        run(std::process::Command::new(scratch.path("kubectl-gdump"))
+            .args(args)
+            .current_dir(testdata()))
+    };
+    plugin(&["--help"])
+        .prints("Usage: kubectl gdump <COMMAND>")
+        .prints("kubectl gdump summarize pod/NAME");
+    plugin(&["diff", "--help"])
+        .prints("Usage: kubectl gdump diff")
+        .prints("kubectl gdump diff samples/");
+    plugin(&["nothing.txt"]).says("kubectl gdump summarize http://");
+    let summary = plugin(&[CONVOY]).prints("kubectl gdump stacks").out;
+    assert_eq!(summary.matches("gdump").count(), summary.matches("kubectl gdump").count());
+}

@@ -15,7 +15,7 @@ fn deadlocked(scratch: &Scratch) -> (Server, String) {
     (server, pid)
 }
 
-fn eventually(mut is_so: impl FnMut() -> bool) {
+pub fn eventually(mut is_so: impl FnMut() -> bool) {
     let pause = || std::thread::sleep(Duration::from_millis(5));
     assert!((0..6000).any(|_| is_so() || (pause(), false).1));
 }

@@ -72,11 +72,14 @@ impl Heap {
             let bytes = stack_bytes(memory, thread.sp..next.map_or(u64::MAX, |it| it.start));
             let end = end_in_scheduler(memory, runtime, &mut sites, thread, &bytes);
             are_idle &= end.is_some() && thread.call.is_some();
+            let in_handler = stacks.iter().find(|[_, it]| it.contains(&thread.sp));
+            let end = end.or(in_handler.map(|_| 0));
             self.roots.extend(words(&bytes).take(end.unwrap_or(usize::MAX) / 8));
-            if let Some([own, signals]) = stacks.iter().find(|[_, it]| it.contains(&thread.sp)) {
-                // The kernel has saved the registers there, and the thread was somewhere on its own stack.
-                self.registers.extend(words(&stack_bytes(memory, thread.sp..signals.end)));
-                let start = own.start.max(own.end.saturating_sub(THREAD_STACK_BYTES));
+            if let Some([own, signals]) = in_handler {
+                // The kernel has saved the registers there, among them where it was on its own stack.
+                let saved = stack_bytes(memory, thread.sp..signals.end);
+                let start = words(&saved).filter(|it| own.contains(it)).min().unwrap_or(own.end);
+                self.registers.extend(words(&saved));
                 self.roots.extend(words(&stack_bytes(memory, start..own.end)));
             }
         }

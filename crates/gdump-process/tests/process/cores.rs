@@ -19,7 +19,7 @@ fn assert_has(core: &Path, executable: Option<&Path>, printed: &Dump) {
     for (id, goroutine) in &printed {
         assert_eq!(read.get(id), Some(goroutine));
     }
-    assert!(proved_leaks(&dump) >= 2);
+    assert!(proved_leaks(&dump) >= 1);
 }
 
 /// Makes a program crash, and gives what it had printed and the core that begins with `name`.

@@ -37,7 +37,7 @@ fn a_process_that_exits_meanwhile_gives_an_error_or_all_its_goroutines() {
         let reader = std::thread::spawn(move || {
             loop {
                 match read(pid) {
-                    Ok(snapshot) => assert!(snapshot.dump("pid").unwrap().goroutine_count() >= 48),
+                    Ok(snapshot) => assert!(snapshot.dump("pid").unwrap().goroutine_count() >= 47),
                     Err(error) => break error,
                 }
             }

@@ -12,6 +12,7 @@ use crate::phrases;
 
 /// Of the findings that get no room for their details, this many keep their titles.
 const MAX_TITLES: usize = 6;
+const LINES_AFTER_TESTS: usize = 60;
 /// A finding shows one piece of code for this many lines of its budget.
 const LINES_PER_SNIPPET: usize = 9;
 
@@ -168,4 +169,21 @@ pub fn check(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<
         page.line(&[(DIM, &line)]);
     }
     page.finish(out)
+}
+
+/// Writes what `gdump test` adds after a package: its first findings in full, and the others' titles.
+pub fn after_tests(
+    report: &Report,
+    package: &str,
+    style: &Style,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut page = Page::new(style);
+    let findings = Vec::from_iter(report.all_findings().cloned());
+    let count = counted(findings.len() as u64, "finding");
+    page.paragraph(&[], BOLD, &format!("gdump has {count} in {package}:"));
+    page.gap();
+    list(&mut page, &findings, LINES_AFTER_TESTS);
+    page.finish(out)?;
+    writeln!(out)
 }

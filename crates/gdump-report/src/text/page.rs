@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style as Ink};
 use gdump::{Health, Severity, Verdict};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::Style;
+use super::{Style, with_command};
 use crate::phrases::printable;
 
 pub(super) const PLAIN: Ink = Ink::new();
@@ -81,8 +81,9 @@ impl<'a> Page<'a> {
 
     /// Suggests `gdump COMMAND INPUTS OPTIONS`, on one line, so that it can be copied.
     pub fn suggest(&mut self, ink: Ink, purpose: &str, command: &str, options: &str) {
-        let with =
-            |inputs: &str| format!("gdump {command} {inputs} {options}").trim_end().to_owned();
+        let with = |inputs: &str| {
+            format!("{} {command} {inputs} {options}", self.style.command).trim_end().to_owned()
+        };
         let whole = with(&self.style.inputs);
         let flags = long_options(&self.style.inputs);
         let command =
@@ -108,7 +109,11 @@ impl<'a> Page<'a> {
     pub fn long_paragraph(&mut self, lead: &[(Ink, &str)], ink: Ink, text: &str, max_lines: usize) {
         let indent = " ".repeat(lead.iter().map(|(_, text)| text.width()).sum());
         let room = self.width.saturating_sub(indent.len()).max(MIN_WIDTH / 2);
-        for (index, line) in wrap(&printable(text), room, max_lines).iter().enumerate() {
+        for (index, line) in
+            wrap(&printable(&with_command(text, self.style.command)), room, max_lines)
+                .iter()
+                .enumerate()
+        {
             let hanging = [(PLAIN, indent.as_str())];
             self.line(
                 &[if index == 0 { lead } else { &hanging }, &[(ink, line.as_str())]].concat(),

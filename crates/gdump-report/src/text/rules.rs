@@ -21,7 +21,7 @@ pub fn rule_list(style: &Style, out: &mut dyn Write) -> io::Result<()> {
         );
     }
     page.gap();
-    page.line(&[(DIM, "More about one: gdump explain RULE")]);
+    page.paragraph(&[], DIM, "More about one: gdump explain RULE");
     page.finish(out)
 }
 

@@ -111,7 +111,9 @@ impl Browser {
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => true,
             "Network.requestWillBeSent" => {
                 let url = message["params"]["request"]["url"].as_str().unwrap();
-                url != "data:," && !self.opened.iter().any(|file| url.ends_with(file))
+                url != "data:,"
+                    && !url.starts_with("blob:")
+                    && !self.opened.iter().any(|file| url.ends_with(file))
             }
             _ => false,
         };
@@ -186,6 +188,18 @@ impl Browser {
         answer["result"]["value"].take()
     }
 
+    /// The value of an expression in the page's one frame, which has another origin.
+    pub fn eval_in_frame(&mut self, expression: &str) -> Value {
+        let targets = self.call("Target.getTargets", json!({}))["targetInfos"].take();
+        let frame = targets.as_array().unwrap().iter().find(|it| it["type"] == "iframe").unwrap();
+        let attach = json!({"targetId": frame["targetId"], "flatten": true});
+        let session = self.call("Target.attachToTarget", attach)["sessionId"].take();
+        let tab = self.tab.replace(session);
+        let value = self.eval(expression);
+        self.tab = tab;
+        value
+    }
+
     /// Waits until an expression is true.
     #[track_caller]
     pub fn expect(&mut self, condition: &str) {
@@ -218,6 +232,17 @@ impl Browser {
         let text = if key == "Enter" { "\r" } else { "" };
         self.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "key": key, "text": text}));
         self.call("Input.dispatchKeyEvent", json!({"type": "keyUp", "key": key}));
+    }
+
+    /// Drags files from outside, and lets go in the middle of the window.
+    pub fn drop_files(&mut self, files: &[PathBuf]) {
+        let data = json!({"items": [], "files": files, "dragOperationsMask": 1});
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            self.call(
+                "Input.dispatchDragEvent",
+                json!({"type": kind, "x": 600, "y": 450, "data": data}),
+            );
+        }
     }
 
     pub fn type_text(&mut self, text: &str) {

@@ -1,6 +1,7 @@
 //! What a reader does with the page, from click to click.
 
 mod consistency;
+mod dropping;
 mod place;
 
 use crate::chromium::Browser;

@@ -1,6 +1,6 @@
 //! What the dump of a test binary says about its tests.
 
-use gdump_parse::{CrashKind, Frame, WaitClass};
+use gdump_parse::{CrashKind, Frame, Producer, WaitClass};
 
 use super::{GroupRef, Snapshot};
 use crate::catalog::Role;
@@ -44,10 +44,13 @@ impl GroupRef<'_> {
         outermost.any(|frame| frame.file().is_some_and(|file| file.ends_with("_testmain.go")))
     }
 
-    /// Whether `go test` gave up while it ran a test, `TestMain` or a package's `init`.
+    /// Whether `go test` gave up while it ran a test, `TestMain` or a package's `init`, or would.
     pub fn has_timed_out(self) -> bool {
         let is_main = || self.goroutine_ids.first().is_some_and(|id| id.get() == 1);
-        self.snapshot.crashed_with(CrashKind::TestTimeout)
+        let is_proved = self.leaked > 0
+            && self.snapshot.dump.producer() == Producer::StillMemory
+            && (self.has_role(Role::Test) || self.is_test_main());
+        (is_proved || self.snapshot.crashed_with(CrashKind::TestTimeout))
             && (!self.idle || self.class == WaitClass::Runtime)
             && (self.has_role(Role::Test) || is_main())
     }

@@ -3,6 +3,7 @@
 //! `summarize`, `diff` and `fleet` all come through here.
 
 mod accounts;
+mod ancestors;
 mod code;
 mod identity;
 mod ignores;
@@ -66,6 +67,7 @@ fn decide(context: Context<'_>, candidates: impl Iterator<Item = Candidate>) -> 
         mask_quotes(&mut candidate.finding);
         identity::sign(context.snapshot, &mut candidate.finding);
         log::quote(context.snapshot, &mut candidate.finding);
+        ancestors::explain(context.snapshot, candidate.main, &mut candidate.finding);
         code::explain(context, &mut candidate.finding);
         memory::explain(context.snapshot, &candidate.covers, &mut candidate.finding);
         let has_stood_still = add_history(&mut candidate, context);

@@ -136,6 +136,6 @@ fn add_reasons(sheet: &mut Sheet, finding: &Finding) {
     if !finding.advice.is_empty() {
         sheet.add(&finding.advice).label("Next");
     }
-    sheet.add(format!("gdump explain {}", finding.rule)).label("Rule");
+    sheet.add(format!("{} explain {}", *crate::name::COMMAND, finding.rule)).label("Rule");
     sheet.gap();
 }

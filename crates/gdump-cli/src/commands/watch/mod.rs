@@ -99,7 +99,7 @@ pub fn run(args: &Watch) -> Result<Outcome, Failure> {
     if !has_whole_sample {
         args.verdict.output.keep_earlier()?;
     }
-    let outcome = diff::finish(&report, latest, &args.verdict, &args.read)?;
+    let outcome = diff::finish(&analyzer, &report, latest, &args.verdict, &args.read)?;
     match &args.save {
         Some(folder) if !has_saved => Err(Failure::about(folder.display(), "no sample was saved")),
         _ => Ok(outcome),

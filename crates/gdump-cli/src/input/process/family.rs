@@ -69,7 +69,7 @@ fn end(mut child: Child) {
     // Once a child has been waited for, its id may be another process's.
     if matches!(child.try_wait(), Ok(None)) {
         #[cfg(unix)]
-        super::tree::end(child.id());
+        super::tree::end(child.id(), rustix::process::Signal::TERM);
         let _ = child.kill();
         let _ = child.wait();
     }

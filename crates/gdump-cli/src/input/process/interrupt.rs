@@ -11,7 +11,7 @@ use super::{family, lock};
 use crate::failure::Failure;
 
 /// What a shell reports for a command that Ctrl-C ended.
-const INTERRUPTED_STATUS: i32 = 130;
+pub const INTERRUPTED_STATUS: u8 = 130;
 
 static CATCHER: OnceLock<Sender<()>> = OnceLock::new();
 static PARTIAL_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -47,7 +47,7 @@ fn handle() {
             for path in files.iter() {
                 let _ = std::fs::remove_file(path);
             }
-            family::end_all_and_exit(INTERRUPTED_STATUS);
+            family::end_all_and_exit(INTERRUPTED_STATUS.into());
         }
     }
 }

@@ -3,7 +3,7 @@
 mod family;
 mod interrupt;
 #[cfg(unix)]
-mod tree;
+pub mod tree;
 
 use std::io::{self, Cursor, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 
 pub use self::family::end_all;
-pub use self::interrupt::{catch_interrupt, removed_on_interrupt};
+pub use self::interrupt::{INTERRUPTED_STATUS, catch_interrupt, removed_on_interrupt};
 
 const POLL: Duration = Duration::from_millis(10);
 const CHUNK_BYTES: usize = 64 << 10;

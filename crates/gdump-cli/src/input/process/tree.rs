@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-/// How long they get to tidy up after SIGTERM.
+/// How long they get to tidy up.
 const GRACE: Duration = Duration::from_secs(2);
 
 struct Running {
@@ -13,7 +13,8 @@ struct Running {
     parent: u32,
 }
 
-pub(super) fn end(root: u32) {
+/// `signal` asks them first.
+pub fn end(root: u32, signal: Signal) {
     let mut members = vec![root];
     let everyone = running();
     let mut next = 0;
@@ -26,7 +27,7 @@ pub(super) fn end(root: u32) {
         next += 1;
     }
 
-    send(Signal::TERM, &members);
+    send(signal, &members);
     let asked = Instant::now();
     while !members.is_empty() && asked.elapsed() < GRACE {
         std::thread::sleep(super::POLL);

@@ -20,7 +20,7 @@ const SURELY_HUNG_SECONDS: u64 = 60;
 pub(super) const INFO: RuleInfo = RuleInfo {
     name: "test-timeout",
     kind: FindingKind::Crash,
-    summary: "A test that ran until `go test` gave up on it.",
+    summary: "A test that ran until `go test` gave up on it, or that can never finish.",
     details: "Go prints how long each test has run. One that is parked and has had most of the time \
         has hung, and the finding leads to the likeliest cause. Otherwise the tests ran out of time.",
     example: "\
@@ -34,12 +34,10 @@ func TestDrain(t *testing.T) {
 
 pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let Context { snapshot, inference, .. } = context;
-    let Some(crash) = snapshot.dump.crash().filter(|crash| crash.kind == CrashKind::TestTimeout)
-    else {
-        return Vec::new();
-    };
-    let message = crash.message.trim_start_matches("panic: ").trim_start_matches("*** ");
-    let running = running_tests(crash);
+    let crash = snapshot.dump.crash().filter(|crash| crash.kind == CrashKind::TestTimeout);
+    let message = crash.map_or("its memory proves that it can never finish", |it| &it.message);
+    let message = message.trim_start_matches("panic: ").trim_start_matches("*** ");
+    let running = crash.map(running_tests).unwrap_or_default();
     let mut tests: Vec<GroupRef<'_>> = snapshot.groups().filter(|it| it.has_timed_out()).collect();
     tests.sort_by_cached_key(|&test| {
         let is_longest =
@@ -50,7 +48,7 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
         (Reverse((is_longest, is_parked, test.longest_wait())), test.goroutine_ids.first().copied())
     });
     let Some(&test) = tests.first() else {
-        return vec![Candidate::new(&INFO, Severity::Error, message)];
+        return Vec::from_iter(crash.map(|_| Candidate::new(&INFO, Severity::Error, message)));
     };
     let name = running.first().map(|(name, _)| (*name).to_owned()).or_else(|| test_function(test));
     let name = name.unwrap_or_else(|| test.name.clone());
@@ -121,7 +119,7 @@ fn has_hung(
     let is_moving = is_at_work(cause.last())
         || is_in_the_kernel
         || (is_busy && cause.last().class != WaitClass::Lock);
-    let Some(ran_for) = ran_for else { return !is_moving };
+    let Some(ran_for) = ran_for else { return !is_moving || test.leaked > 0 };
     let has_most_of_the_time = had_most_of(Some(ran_for), timeout).unwrap_or(true);
     // A timer may be about to end a select, or a receive in the test itself.
     let may_be_on_a_timer = |group: GroupRef<'_>| {

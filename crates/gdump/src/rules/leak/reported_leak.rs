@@ -3,7 +3,6 @@
 use gdump_parse::{Format, Producer};
 
 use super::leftover;
-use crate::catalog::Role;
 use crate::finding::{FindingKind, Severity};
 use crate::graph::ObjectKind;
 use crate::rules::{Candidate, ChainRef, Context, RuleInfo};
@@ -35,7 +34,9 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
             ChainRef { context, chain }.last_link_on(ObjectKind::is_lock).is_some()
         })
     };
-    let marked = snapshot.groups().filter(|group| group.leaked > 0 && !is_behind_a_lock(group));
+    let is_a_test = |group: &GroupRef<'_>| group.is_test_main() || group.has_timed_out();
+    let marked =
+        snapshot.groups().filter(|it| it.leaked > 0 && !is_behind_a_lock(it) && !is_a_test(it));
     let marked: Vec<Members> =
         marked.map(|group| Members { count: group.leaked, ..group.all() }).collect();
     leftover::by_object(context, &marked).map(|parts| proved(context, parts)).collect()
@@ -60,11 +61,8 @@ fn left_by_tests(context: Context<'_>) -> Vec<Candidate> {
 
 fn proved(context: Context<'_>, parts: Vec<Members>) -> Candidate {
     let first = context.snapshot.group(parts[0].group);
-    let is_work = context.snapshot.dump.producer().is_memory()
-        && parts.iter().any(|it| {
-            context.snapshot.group(it.group).is_main()
-                || context.snapshot.group(it.group).has_role(Role::Test)
-        });
+    let is_main = |it: &Members| context.snapshot.group(it.group).is_main();
+    let is_work = context.snapshot.dump.producer().is_memory() && parts.iter().any(is_main);
     let verbs = if is_work { ["can never wake"; 2] } else { ["has leaked", "have leaked"] };
     let mut candidate = leftover::judge(context, parts, &INFO, verbs)
         .evidence([format!("{} that nothing can wake them", context.snapshot.prover())]);

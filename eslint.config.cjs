@@ -1,10 +1,10 @@
-// For the page's scripts. `.ci/page` runs it.
+// For the pages' scripts. `.ci/page` runs it.
 
 const { configs } = require("@eslint/js");
 
 module.exports = [
   {
-    files: ["src/html/page/*.js"],
+    files: ["crates/gdump-report/src/html/page/*.js", "web/src/*.js"],
     languageOptions: { ecmaVersion: 2023, sourceType: "script" },
     rules: {
       ...configs.recommended.rules,
