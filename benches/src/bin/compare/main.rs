@@ -10,7 +10,7 @@ use std::io;
 use clap::Parser;
 use gdump_benches::checkout;
 
-use self::bench::Bench;
+use self::bench::{Bench, time};
 
 /// Times the gdump binary beside wc -l, ripgrep, gzip and panicparse.
 #[derive(Parser)]
@@ -34,11 +34,14 @@ struct Args {
     #[arg(long, value_name = "PACKAGES")]
     source: Option<u64>,
     /// Instead, start the server that follows `--`, which serves pprof here, and time reading its memory
-    #[arg(long, value_name = "HOST:PORT", requires = "server")]
+    #[arg(long, value_name = "HOST:PORT", requires = "words")]
     process: Option<String>,
-    /// The server's program and its arguments
+    /// Instead, time `gdump test` beside `go test`, with the arguments that follow `--`
+    #[arg(long, requires = "words")]
+    tests: bool,
+    /// The server's program and its arguments, or the arguments of `go test`
     #[arg(last = true)]
-    server: Vec<String>,
+    words: Vec<String>,
 }
 
 fn source(bench: &Bench, packages: u64) -> io::Result<()> {
@@ -52,12 +55,30 @@ fn source(bench: &Bench, packages: u64) -> io::Result<()> {
     Ok(())
 }
 
+/// The two take turns, so that a change in the machine's load falls on both.
+fn go_test(bench: &Bench, arguments: &[String]) -> io::Result<()> {
+    let mut fastest = [f64::MAX; 2];
+    for _ in 0..bench.runs {
+        for (program, fastest) in ["go", &bench.gdump].into_iter().zip(&mut fastest) {
+            let mut words = vec![program, "test", "-count=1"];
+            words.extend(arguments.iter().map(String::as_str));
+            *fastest = fastest.min(time(1, &words, &[], None)?.seconds);
+        }
+    }
+    let [go, gdump] = fastest;
+    println!("go test: {go:.3} s, gdump test: {gdump:.3} s, {:+.1}%", (gdump / go - 1.0) * 100.0);
+    Ok(())
+}
+
 fn main() -> io::Result<()> {
-    let Args { gdump, count, runs, tenfold, shapes, source: packages, process, server } =
+    let Args { gdump, count, runs, tenfold, shapes, source: packages, process, tests, words } =
         Args::parse();
     let bench = Bench { gdump, runs, folder: tempfile::tempdir()? };
     if let Some(address) = process {
-        return process::print(&bench, &address, &server);
+        return process::print(&bench, &address, &words);
+    }
+    if tests {
+        return go_test(&bench, &words);
     }
     match packages {
         Some(packages) => source(&bench, packages),
