@@ -106,7 +106,7 @@ Examples:
 
     /// Run go test, and explain each package that hangs, crashes, races or leaks
     #[command(after_help = "\
-A test that can never finish is ended within seconds, if its memory can be read (Linux on amd64).
+A test is ended within seconds if its memory proves that it can never finish (Linux on amd64).
 The output and the exit status are those of go test. gdump writes to standard error.
 
 Examples:
@@ -288,7 +288,7 @@ pub struct Test {
     /// Fail each package whose tests leave goroutines behind
     #[arg(long)]
     pub leaks: bool,
-    /// Accept the findings of this earlier JSON report, unless they have become more severe
+    /// With --leaks, accept the leaks in this earlier JSON report, unless they have grown
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// Write the findings of all packages to this file as JSON, which can serve as a baseline
@@ -297,7 +297,7 @@ pub struct Test {
     /// Read catalog entries, ignores and thresholds from this file [default: ./gdump.toml, if it exists]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// The flags and packages for go test. They come after gdump's own options
+    /// The flags and packages for go test
     #[arg(value_name = "ARGUMENT", trailing_var_arg = true, allow_hyphen_values = true)]
     pub arguments: Vec<String>,
 }

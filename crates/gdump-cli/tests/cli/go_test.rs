@@ -79,6 +79,13 @@ fn a_hang_is_ended_and_explained_before_the_timeout() {
 }
 
 #[test]
+#[ignore = "needs Go, and the right to read memory"]
+fn a_hang_is_found_under_a_wrapper() {
+    let mut command = test_command("-timeout 2m ./hang -exec");
+    run(command.arg("timeout 100")).exits(1).says("can never finish");
+}
+
+#[test]
 #[ignore = "needs Go"]
 fn json_stays_valid_and_actions_get_an_annotation() {
     let workspace = testdata().join("programs");
@@ -105,7 +112,7 @@ fn a_test_that_waits_for_a_timer_a_child_or_the_network_is_not_cut_short() {
             let path =
                 format!("{}:{}", go.parent().unwrap().display(), std::env::var("PATH").unwrap());
             scope.spawn(|| {
-                assert_eq!(run(test_command("./slow").env("PATH", path)).exits(0).err, "")
+                assert_eq!(run(test_command("./slow ./parked").env("PATH", path)).exits(0).err, "")
             });
         }
     });
@@ -124,7 +131,8 @@ fn where_memory_cannot_be_paused_the_timeouts_dump_is_explained() {
 #[test]
 #[ignore = "needs Go"]
 fn leaks_fail_their_packages_and_name_their_tests() {
-    for run in with_each_go("--leaks ./pass ./leak ./setup") {
+    for run in with_each_go("--leaks ./pass ./leak ./setup ./tidy") {
+        let run = run.prints("ok example.com/suite/tidy");
         let run =
             run.exits(1).prints("ok example.com/suite/pass").prints("FAIL example.com/suite/leak");
         let run = run.says("during leak.TestServes").says(&fault("leak/leak_test.go"));
@@ -142,12 +150,37 @@ fn a_baseline_or_an_ignore_accepts_a_leak() {
     let known = scratch.path("known.json");
     test(&format!("--leaks --report {known} ./leak")).exits(1);
     assert_eq!(test(&format!("--leaks --baseline {known} ./leak")).exits(0).err, "");
-    test(&format!("--leaks --baseline {known} ./leak ./setup"))
+    test(&format!("./leak ./setup --leaks --baseline={known}"))
         .exits(1)
         .prints("ok example.com/suite/leak");
     let config =
         scratch.write("gdump.toml", "[[ignore]]\nrule = \"leftover\"\nreason = \"known\"\n");
     test(&format!("--leaks --config {config} ./setup")).exits(0);
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn neither_a_logged_panic_nor_a_child_that_stays_is_gdumps_business() {
+    assert_eq!(test("-run Panic ./noisy").exits(1).prints("panic: recovered").err, "");
+    let scratch = Scratch::new();
+    let mut command = test_command("-C noisy -run Child");
+    run(command.env("HOLD", scratch.write("hold", ""))).exits(0).prints("ok example.com");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn the_leak_gate_leaves_the_compilers_messages_and_other_overlays_alone() {
+    let scratch = Scratch::new();
+    scratch.write("go.mod", "module old\n\ngo 1.12\n");
+    let gate = || run(test_command("--leaks").current_dir(scratch.path("")));
+    let with = |code: &str| format!("package old\n\nimport \"testing\"\n\n{code}\n");
+    scratch.write("a_test.go", with("func TestA(t *testing.T) { unused := 1 }"));
+    gate().exits(1).says("a_test.go:5:");
+    scratch.write("a_test.go", with("func TestA(t *testing.T) {}"));
+    assert_eq!(gate().exits(0).err, "");
+    scratch.write("a_test.go", with("func TestMain(t *testing.T) {}"));
+    gate().exits(0).says("not checked for leaks");
+    run(test_command("--leaks ./pass").env("GOFLAGS", "-overlay=x.json")).refuses("GOFLAGS");
 }
 
 #[test]

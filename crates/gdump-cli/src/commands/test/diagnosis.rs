@@ -54,7 +54,7 @@ impl<'a> Diagnosis<'a> {
             }
             _ if package.has_failed => {}
             _ => say(&format!(
-                "warning: {} was not checked for leaks, because it exits outside the file of its TestMain",
+                "warning: {} was not checked for leaks, because its TestMain neither returned nor called os.Exit in its own file",
                 package.path
             )),
         }
@@ -78,7 +78,11 @@ impl<'a> Diagnosis<'a> {
         contents.asides.retain(|it| it.lock_report().is_some());
         let has_timed_out =
             contents.dumps.iter().any(|it| crashed_with(it, CrashKind::TestTimeout));
-        self.show(self.analyzer.report(contents, &View::default()), &package.path);
+        let mut report = self.analyzer.report(contents, &View::default());
+        for dump in report.dumps.iter_mut().filter(|_| package.has_finished()) {
+            dump.findings.retain(|it| it.kind != FindingKind::Crash);
+        }
+        self.show(report, &package.path);
         if let Some(cause) = self.unreadable.as_ref().filter(|_| has_timed_out) {
             say(&format!("no hang could be proved or ended before the timeout: {cause}"));
         }

@@ -3,24 +3,38 @@
 
 // Cleared, so that a copy of the binary which a test starts does not take part.
 var gdumpFolder = func() string {
+	settings := gdumpos.Getenv("GODEBUG")
+	if rest := gdumpstrings.TrimPrefix(settings, "{{unwanted}}"); rest != settings {
+		// The runtime reads this setting only when it starts.
+		gdumpos.Setenv("GODEBUG", rest)
+		self, _ := gdumpos.Executable()
+		gdumpsyscall.Exec(self, gdumpos.Args, gdumpos.Environ())
+	}
 	defer gdumpos.Unsetenv("GDUMP_LEAKS")
 	return gdumpos.Getenv("GDUMP_LEAKS")
 }()
 
-var gdumpCount int
+var gdumpSeen = map[string]bool{}
 
-func gdumpDump(name string) string {
-	path := gdumpFolder + "/{{index}}." + name
+// Says whether the dump has a goroutine that the one from before had not.
+func gdumpDump(name string) (hasNew bool) {
 	var dump gdumpstrings.Builder
 	gdumppprof.Lookup("goroutine").WriteTo(&dump, 2)
 	// The frames have to fit the files as they are on disk.
-	gdumpos.WriteFile(path, []byte(gdumpstrings.ReplaceAll(dump.String(), ".gdumpTestMain", ".TestMain")), 0o600)
-	return path
+	text := gdumpstrings.ReplaceAll(dump.String(), ".gdumpTestMain", ".TestMain")
+	gdumpos.WriteFile(gdumpFolder+"/{{index}}."+name, []byte(text), 0600)
+	for _, block := range gdumpstrings.Split(text, "\n\n") {
+		id := gdumpstrings.SplitN(block, " [", 2)[0]
+		hasNew = hasNew || !gdumpSeen[id]
+		if name == "before" {
+			gdumpSeen[id] = true
+		}
+	}
+	return hasNew
 }
 
 func gdumpBegin() {
 	if gdumpFolder != "" {
-		gdumpCount = gdumpruntime.NumGoroutine()
 		gdumpDump("before")
 	}
 }
@@ -29,15 +43,19 @@ func gdumpEnd() {
 	if gdumpFolder == "" {
 		return
 	}
-	for i := 0; i < 200 && gdumpruntime.NumGoroutine() > gdumpCount; i++ {
-		gdumptime.Sleep(5 * gdumptime.Millisecond)
+	// These waits add up to a second.
+	for wait := gdumptime.Millisecond; gdumpDump("after") && wait < gdumptime.Second; wait *= 2 {
+		gdumptime.Sleep(wait)
 	}
-	after := gdumpDump("after")
 	text, _ := gdumpos.ReadFile(gdumpFolder + "/command")
 	words := gdumpstrings.Split(string(text), "\x00")
-	gate := gdumpexec.Command(words[1], append(words[2:], after, "--since", gdumpFolder+"/{{index}}.before")...)
+	dumps := gdumpFolder + "/{{index}}."
+	gate := gdumpexec.Command(words[1], append(words[2:], dumps+"after", "--since", dumps+"before")...)
 	gate.Dir = words[0]
-	if gate.Run() != nil {
+	if output, err := gate.CombinedOutput(); err != nil {
+		if gate.ProcessState.ExitCode() != 1 {
+			gdumpos.Stdout.WriteString(string(output) + err.Error() + "\n")
+		}
 		gdumpos.Stdout.WriteString("FAIL: the tests have not passed gdump's leak gate\n")
 		gdumpos.Exit(1)
 	}

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::args::Test;
+use crate::failure::Failure;
+
 /// The flags of `go test` that take no value.
 const SWITCHES: [&str; 21] = [
     "a",
@@ -53,14 +56,15 @@ impl<'a> GoArgs<'a> {
         };
         let (folder_flag, rest) = words.split_at(length);
         let (mut flags, mut packages, mut has_overlay) = (Vec::new(), Vec::new(), false);
-        let mut words = rest.iter().take_while(|it| !is_last_for_go(it));
+        let mut words = rest.iter().take_while(|it| !is_last_for_go(it)).peekable();
         while let Some(word) = words.next() {
             let Some(name) = name_of(word) else {
                 packages.push(word);
                 continue;
             };
-            let value =
-                if word.contains('=') || SWITCHES.contains(&name) { None } else { words.next() };
+            // A flag of the test's own may take no value either.
+            let takes_value = !word.contains('=') && !SWITCHES.contains(&name);
+            let value = words.next_if(|it| takes_value && !it.starts_with('-'));
             if SELECTING.contains(&name) {
                 flags.extend([word].into_iter().chain(value));
             }
@@ -87,10 +91,34 @@ fn is_last_for_go(word: &str) -> bool {
     matches!(word, "-args" | "--args" | "--")
 }
 
-/// Takes out one of gdump's flags that was typed among those of `go test`.
-pub fn take_flag(words: &mut Vec<String>, flag: &str) -> bool {
-    let at = words.iter().take_while(|it| !is_last_for_go(it)).position(|it| it == flag);
-    at.map(|at| words.remove(at)).is_some()
+/// Takes out the options of gdump that were typed among those of `go test`.
+pub fn take_own_options(args: &mut Test) -> Result<(), Failure> {
+    let mut words = std::mem::take(&mut args.arguments).into_iter();
+    while let Some(word) = words.next() {
+        let (name, value) = word.split_once('=').map_or((&*word, None), |it| (it.0, Some(it.1)));
+        let file = match name {
+            "--baseline" => &mut args.baseline,
+            "--report" => &mut args.report,
+            "--config" => &mut args.config,
+            _ if word == "--leaks" => {
+                args.leaks = true;
+                continue;
+            }
+            _ => {
+                args.arguments.push(word.clone());
+                if is_last_for_go(&word) {
+                    args.arguments.extend(words.by_ref());
+                }
+                continue;
+            }
+        };
+        let value = value.map(PathBuf::from).or_else(|| words.next().map(PathBuf::from));
+        *file = Some(value.ok_or_else(|| Failure::about(name, "it needs the name of a file"))?);
+    }
+    if args.baseline.is_some() && !args.leaks {
+        return Err(Failure::about("--baseline", "it accepts known leaks, so it needs --leaks"));
+    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -99,10 +127,10 @@ mod tests {
 
     #[test]
     fn packages_are_told_from_the_values_of_flags() {
-        let line = "-C sub -v ./a -run TestA -tags slow -race ./b -count=1 -args ./c";
+        let line = "-C sub -v ./a -run TestA -update -tags slow -race ./b -count=1 -args ./c";
         let words = Vec::from_iter(line.split(' ').map(String::from));
         let args = GoArgs::new(&words);
-        assert_eq!((args.folder, args.rest.len()), ("sub", 11));
+        assert_eq!((args.folder, args.rest.len()), ("sub", 12));
         assert_eq!(args.for_list, ["-tags", "slow", "-race", "./a", "./b"]);
     }
 }

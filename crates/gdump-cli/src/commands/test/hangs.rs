@@ -57,15 +57,20 @@ pub fn watch(go: u32, ended: &Receiver<()>, reports: Sender<Report>) {
     }
 }
 
-fn test_binaries(go: u32) -> Vec<u32> {
-    let threads = std::fs::read_dir(format!("/proc/{go}/task")).into_iter().flatten().flatten();
+/// It looks through a wrapper such as that of `-exec`, but leaves a test's own children alone.
+fn test_binaries(parent: u32) -> Vec<u32> {
+    let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
     let lists = threads.filter_map(|it| std::fs::read_to_string(it.path().join("children")).ok());
-    let is_test = |id: &u32| {
+    let mut found = Vec::new();
+    for id in String::from_iter(lists).split_whitespace().filter_map(|it| it.parse().ok()) {
         let words = std::fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
-        words.split(|&byte| byte == 0).next().is_some_and(|it| it.ends_with(b".test"))
-    };
-    let lists = String::from_iter(lists);
-    lists.split_whitespace().filter_map(|it| it.parse().ok()).filter(is_test).collect()
+        if words.split(|&byte| byte == 0).next().is_some_and(|it| it.ends_with(b".test")) {
+            found.push(id);
+        } else {
+            found.extend(test_binaries(id));
+        }
+    }
+    found
 }
 
 impl Binary {
@@ -80,11 +85,19 @@ impl Binary {
             return Ok(None);
         }
         let dump = gdump_process::read_paused_process(id)?.dump("").ok();
-        Ok(dump.filter(|dump| {
-            let mut tests = waiting_tests(dump).peekable();
-            tests.peek().is_some() && tests.all(|it| it.trace().is_leaked())
-        }))
+        Ok(dump.filter(has_hung))
     }
+}
+
+fn has_hung(dump: &Dump) -> bool {
+    let is_under_harness = |test: Goroutine<'_>| {
+        test.trace().frames().iter().any(|it| it.function().starts_with("testing."))
+    };
+    // A `TestMain` can park for good, and leave the tests and the exit to another goroutine.
+    let can_no_other_exit = || dump.goroutines().all(may_be_for_ever);
+    waiting_tests(dump).next().is_some()
+        && waiting_tests(dump).all(|it| it.trace().is_leaked())
+        && (waiting_tests(dump).any(is_under_harness) || can_no_other_exit())
 }
 
 /// `main` and the running tests, less those that only wait for other tests.

@@ -12,11 +12,11 @@ use tempfile::TempDir;
 
 use super::go_args::GoArgs;
 use crate::args::Test;
-use crate::failure::{Failure, plain};
+use crate::failure::{Failure, plain, say};
 
 const GATE: &str = include_str!("gate.go");
 const IMPORTS: [&str; 8] =
-    ["os", "os/exec", "reflect", "runtime", "runtime/pprof", "strings", "testing", "time"];
+    ["os", "os/exec", "reflect", "runtime/pprof", "strings", "syscall", "testing", "time"];
 /// The stacks of this many ancestors lead from a leak back to its test.
 const ANCESTORS: &str = "tracebackancestors=8";
 
@@ -38,10 +38,11 @@ struct Listed {
 impl LeakGate {
     /// Adds to a `go test` what builds the gate into its packages.
     pub fn install(args: &Test, go_args: &GoArgs<'_>, go: &mut Command) -> Result<Self, Failure> {
-        if go_args.has_overlay {
+        let flags = Command::new("go").args(["env", "GOFLAGS"]).output().map_err(super::no_go)?;
+        if go_args.has_overlay || String::from_utf8_lossy(&flags.stdout).contains("-overlay=") {
             return Err(Failure::about(
                 "--leaks",
-                "it needs -overlay for itself, so leave that flag out",
+                "it needs -overlay for itself, so leave that out of the flags and of GOFLAGS",
             ));
         }
         let mut list = Command::new("go");
@@ -75,8 +76,22 @@ impl LeakGate {
             else {
                 continue;
             };
+            let declares_main = |text: &str| gdump_source::declared_at(text, "TestMain").is_some();
+            if test_main_in(text).is_none() && files.iter().any(|it| declares_main(&it.0)) {
+                let path = package.import_path;
+                say(&format!("warning: {path} is not checked for leaks: a test is named TestMain"));
+                continue;
+            }
+            // The record of ancestors allocates, which would fail a test that counts allocations.
+            let counts = ["AllocsPerRun", "ReadMemStats"];
+            let counts = files.iter().any(|file| counts.iter().any(|it| file.0.contains(it)));
+            let gate = GATE
+                .replace("{{index}}", &index.to_string())
+                .replace("{{unwanted}}", if counts { ANCESTORS } else { "" });
+            // With this line, the compiler's messages name the user's file and not the copy.
+            let code = with_gate(text.trim_start_matches('\u{feff}'), &gate);
             let copy = folder.path().join(format!("{index}.go"));
-            std::fs::write(&copy, with_gate(text, index))?;
+            std::fs::write(&copy, format!("//line {}:1:1\n{code}", path.display()))?;
             replaced.insert(path.clone(), copy);
             indexes.insert(package.import_path, index);
         }
@@ -105,7 +120,7 @@ fn test_main_in(text: &str) -> Option<usize> {
     gdump_source::declared_at(text, "TestMain").filter(is_main)
 }
 
-fn with_gate(text: &str, index: usize) -> String {
+fn with_gate(text: &str, gate: &str) -> String {
     let mut code = text.to_owned();
     let run = match test_main_in(text) {
         Some(at) => {
@@ -122,6 +137,6 @@ fn with_gate(text: &str, index: usize) -> String {
         &IMPORTS.map(alias).concat(),
     );
     code.push('\n');
-    code += &GATE.replace("{{index}}", &index.to_string());
+    code += gate;
     code + &format!("\nfunc TestMain(m *gdumptesting.M) {{ gdumpRun(m, {run}) }}\n")
 }

@@ -6,10 +6,12 @@ mod hangs;
 mod leaks;
 mod packages;
 
-use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::io::{self, BufRead, BufReader, Write};
+use std::iter::from_fn;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Duration;
 
-use crossbeam_channel::{bounded, select};
+use crossbeam_channel::{Receiver, bounded, select};
 
 use self::diagnosis::Diagnosis;
 use self::go_args::GoArgs;
@@ -21,9 +23,12 @@ use crate::failure::{Failure, plain};
 use crate::input::process::{INTERRUPTED_STATUS, catch_interrupt};
 
 const CHUNK_BYTES: usize = 64 << 10;
+/// After `go` has ended, these bound the wait for what is still in the pipe.
+const LAST_WAIT: Duration = Duration::from_millis(500);
+const MAX_LAST_CHUNKS: usize = 20;
 
 pub fn run(mut args: Test) -> Result<Outcome, Failure> {
-    args.leaks |= go_args::take_flag(&mut args.arguments, "--leaks");
+    go_args::take_own_options(&mut args)?;
     let go_args = GoArgs::new(&args.arguments);
     let (hung, hangs) = crossbeam_channel::unbounded();
     let mut diagnosis = Diagnosis::new(&args, &go_args, hangs)?;
@@ -34,8 +39,13 @@ pub fn run(mut args: Test) -> Result<Outcome, Failure> {
     let gate = args.leaks.then(|| LeakGate::install(&args, &go_args, &mut command)).transpose()?;
     let mut go = command.args(go_args.rest).stdout(Stdio::piped()).spawn().map_err(no_go)?;
 
-    let (id, (alive, ended)) = (go.id(), bounded::<()>(0));
-    let (copied, was_interrupted) = std::thread::scope(|scope| {
+    let (id, output) = (go.id(), read_output(&mut go));
+    let (alive, ended) = bounded::<()>(0);
+    let (copied, was_interrupted, status) = std::thread::scope(|scope| {
+        let waiter = scope.spawn(move || {
+            let _alive = alive;
+            go.wait()
+        });
         scope.spawn(|| hangs::watch(id, &ended, hung));
         let interrupter = scope.spawn(|| {
             select! {
@@ -46,48 +56,74 @@ pub fn run(mut args: Test) -> Result<Outcome, Failure> {
                 recv(ended) -> _ => false,
             }
         });
-        let copied = copy_output(&mut go, |package| diagnosis.explain(&package, gate.as_ref()));
-        if copied.is_err() {
+        let copied = copy_output(output, &ended, |it| diagnosis.explain(&it, gate.as_ref()));
+        if copied.is_err() && !waiter.is_finished() {
             interrupt(id);
         }
-        drop(alive);
-        (copied, interrupter.join().unwrap_or(false))
+        let status = waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        (copied, interrupter.join().unwrap_or(false), status)
     });
-    let status = go.wait().map_err(no_go)?;
+    let status = status.map_err(no_go)?;
     diagnosis.finish()?;
-    match (copied, status.code()) {
-        (Err(error), _) if error.kind() != io::ErrorKind::BrokenPipe => {
+    match copied {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::about("standard output", plain(&error)))
         }
-        (_, Some(code)) if !was_interrupted => Ok(Outcome::Status(code as u8)),
-        _ => Ok(Outcome::Status(INTERRUPTED_STATUS)),
+        _ if was_interrupted => Ok(Outcome::Status(INTERRUPTED_STATUS)),
+        _ => Ok(Outcome::Status(as_a_shell_has_it(status))),
     }
+}
+
+fn as_a_shell_has_it(status: ExitStatus) -> u8 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal as u8;
+    }
+    status.code().unwrap_or(1) as u8
 }
 
 fn no_go(error: io::Error) -> Failure {
     Failure::about("go", format!("{}; is Go installed, and on the PATH?", plain(&error)))
 }
 
+/// Nobody waits for its thread, since a process that a test has left behind can hold the pipe open.
+fn read_output(go: &mut Child) -> Receiver<Vec<u8>> {
+    let (chunks, output) = bounded(1);
+    if let Some(pipe) = go.stdout.take() {
+        let mut pipe = BufReader::with_capacity(CHUNK_BYTES, pipe);
+        std::thread::spawn(move || {
+            while let Ok(chunk @ [_, ..]) = pipe.fill_buf() {
+                let chunk = chunk.to_vec();
+                pipe.consume(chunk.len());
+                if chunks.send(chunk).is_err() {
+                    break;
+                }
+            }
+        });
+    }
+    output
+}
+
 /// Passes the output on as it comes, and stops after each package's last line for its diagnosis.
-fn copy_output(go: &mut Child, mut ended: impl FnMut(packages::Package)) -> io::Result<()> {
-    let Some(mut output) = go.stdout.take() else { return Ok(()) };
-    let (mut packages, mut chunk) = (Packages::default(), vec![0; CHUNK_BYTES]);
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    loop {
-        let count = match output.read(&mut chunk) {
-            Ok(0) => return Ok(()),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            count => count?,
-        };
-        for part in chunk[..count].split_inclusive(|&byte| byte == b'\n') {
+fn copy_output(
+    output: Receiver<Vec<u8>>,
+    ended: &Receiver<()>,
+    mut explain: impl FnMut(packages::Package),
+) -> io::Result<()> {
+    let live = from_fn(|| select! { recv(output) -> it => it.ok(), recv(ended) -> _ => None });
+    let rest = from_fn(|| output.recv_timeout(LAST_WAIT).ok()).take(MAX_LAST_CHUNKS);
+    let (mut packages, mut out) = (Packages::default(), io::BufWriter::new(io::stdout().lock()));
+    for chunk in live.chain(rest) {
+        for part in chunk.split_inclusive(|&byte| byte == b'\n') {
             out.write_all(part)?;
             if let Some(package) = packages.add(part) {
                 out.flush()?;
-                ended(package);
+                explain(package);
             }
         }
         out.flush()?;
     }
+    Ok(())
 }
 
 /// On Windows, Ctrl-C reaches every process of the console.

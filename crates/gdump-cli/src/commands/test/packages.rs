@@ -16,6 +16,14 @@ pub struct Package {
     pub output: Vec<u8>,
 }
 
+impl Package {
+    /// Whether the harness printed its own last line, which it does not after a crash.
+    pub fn has_finished(&self) -> bool {
+        // Coverage, the exit status and the summary can follow it.
+        self.output.rsplit(|&byte| byte == b'\n').take(5).any(|line| line == b"FAIL")
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Packages {
     line: Vec<u8>,
