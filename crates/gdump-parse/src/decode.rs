@@ -6,10 +6,8 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::format::profile_proto;
-use crate::gzip::{Inflated, is_gzip, is_too_large};
+use crate::gzip::{HEAD_BYTES, Inflated, is_gzip, is_too_large};
 use crate::{Limit, Limits, Position, ReadError};
-
-pub(crate) const HEAD_BYTES: u64 = 64;
 
 pub(crate) enum Decoded<'a> {
     Text(Box<dyn Read + 'a>),

@@ -1,6 +1,6 @@
 //! Why an input gave no result at all. Lesser trouble is a [`Warning`](crate::Warning).
 
-use crate::{Limit, Position};
+use crate::{Limit, Limits, Position};
 
 /// Why nothing could be read from an input.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +36,7 @@ pub enum ReadError {
         /// The end of the input.
         position: Position,
     },
-    /// The input goes past one of the [`Limits`](crate::Limits).
+    /// The input goes past one of the [`Limits`].
     #[error("{position}: over the limit of {value} {limit}")]
     #[non_exhaustive]
     OverLimit {
@@ -59,5 +59,19 @@ impl ReadError {
             | Self::CorruptProfile { position, .. }
             | Self::OverLimit { position, .. } => *position,
         }
+    }
+}
+
+impl Limits {
+    pub(crate) fn exceeded(&self, limit: Limit, position: Position) -> ReadError {
+        let value = match limit {
+            Limit::ExpandedSize => self.expanded_size,
+            Limit::EscapeNesting => self.escape_nesting,
+            Limit::TokenLength => self.token_length,
+            Limit::StackFrames => self.stack_frames,
+            Limit::Dumps => self.dumps,
+            Limit::HeldSize => self.held_size,
+        };
+        ReadError::OverLimit { limit, value, position }
     }
 }

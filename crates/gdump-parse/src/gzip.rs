@@ -10,6 +10,8 @@ use crate::format::profile_proto;
 
 /// It is not valid UTF-8, so no text has it.
 const SIGNATURE: &[u8] = &[0x1f, 0x8b, 8];
+/// Enough of an input to tell its kind.
+pub(crate) const HEAD_BYTES: u64 = 64;
 const BUFFER_BYTES: usize = 128 << 10;
 /// This much of a member holds its header and the first bytes that it inflates to.
 const TRIAL_BYTES: usize = 4 << 10;
@@ -140,7 +142,7 @@ impl<R: Read> Pushback<R> {
         let (first, second) = self.front.as_slices();
         let member = GzDecoder::new(first.chain(second).take(TRIAL_BYTES as u64));
         let mut head = Vec::new();
-        let is_sound = member.take(crate::decode::HEAD_BYTES).read_to_end(&mut head).is_ok();
+        let is_sound = member.take(HEAD_BYTES).read_to_end(&mut head).is_ok();
         Ok((is_sound || !head.is_empty()) && !profile_proto::is_profile(&head))
     }
 

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use crate::{Position, ReadError};
-
-/// Bounds on an input, set well above real use. Passing one is a [`ReadError::OverLimit`].
+/// Bounds on an input, set well above real use. Passing one is a [`ReadError::OverLimit`](crate::ReadError::OverLimit).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -35,20 +33,6 @@ impl Default for Limits {
             dumps: 250_000,
             held_size: 1 << 30,
         }
-    }
-}
-
-impl Limits {
-    pub(crate) fn exceeded(&self, limit: Limit, position: Position) -> ReadError {
-        let value = match limit {
-            Limit::ExpandedSize => self.expanded_size,
-            Limit::EscapeNesting => self.escape_nesting,
-            Limit::TokenLength => self.token_length,
-            Limit::StackFrames => self.stack_frames,
-            Limit::Dumps => self.dumps,
-            Limit::HeldSize => self.held_size,
-        };
-        ReadError::OverLimit { limit, value, position }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::labels::Labels;
 use crate::memory::{Batch, Memory, byte, half, word, words};
 use crate::runtime::{Layout, Runtime};
 use crate::stack::{SiteId, Sites, Stack, Start};
+use crate::status::Status;
 use crate::target::Target;
 use crate::waits::{Waits, Waker};
 
@@ -22,17 +23,6 @@ const MAX_TOTAL_BYTES: u64 = 32 << 30;
 /// A goroutine that has moved this many times is running.
 const ATTEMPTS: usize = 3;
 const MAX_DEFERS: usize = 1 << 16;
-
-/// The states of a `g`. The runtime's assembly and debuggers depend on their numbers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Status {
-    Runnable,
-    Running,
-    Syscall,
-    Waiting,
-    /// Waiting, and marked by the runtime's own leak profile.
-    Leaked,
-}
 
 #[derive(Debug)]
 pub(crate) struct Goroutine {

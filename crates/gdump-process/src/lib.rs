@@ -24,6 +24,7 @@ mod processor;
 mod proof;
 mod runtime;
 mod stack;
+mod status;
 mod target;
 mod traceback;
 mod waits;

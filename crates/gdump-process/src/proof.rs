@@ -6,9 +6,10 @@
 
 use foldhash::HashMap;
 
-use crate::goroutines::{Goroutines, Status};
+use crate::goroutines::Goroutines;
 use crate::heap::Heap;
 use crate::memory::words;
+use crate::status::Status;
 use crate::waits::Waker;
 
 struct Marking<'a> {

@@ -6,8 +6,9 @@ use std::io::{self, Read};
 use gdump_parse::Producer;
 use gdump_parse::mark::Mark;
 
-use crate::goroutines::{Goroutine, Goroutines, Status};
+use crate::goroutines::{Goroutine, Goroutines};
 use crate::runtime::{Call, Piece, Site};
+use crate::status::Status;
 
 /// Go prints this many frames from each end of a deep stack.
 const FRAMES_AT_EACH_END: usize = 50;

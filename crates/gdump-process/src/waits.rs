@@ -5,10 +5,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use gdump_parse::{Awaited, Channel};
 
-use crate::goroutines::Status;
 use crate::memory::{Batch, word};
 use crate::runtime::Runtime;
 use crate::stack::{Sites, Stack};
+use crate::status::Status;
 use crate::target::Target;
 
 /// `reflect.Select` allows this many cases.

@@ -16,6 +16,7 @@ mod locks;
 mod model;
 mod object;
 mod paths;
+mod reader;
 mod stacks;
 mod waits;
 
@@ -31,8 +32,8 @@ pub use crate::edits::{declared_at, end_of_package_clause, with_calls_wrapped};
 pub use crate::folders::module_in;
 use crate::folders::{Folders, Found, import_path};
 use crate::model::{DeclId, MAX_LOWERED_BYTES, Program};
+use crate::reader::Reader;
 use crate::stacks::{Stacks, has_name, is_on_a_channel};
-use crate::waits::Reader;
 
 /// The files that are searched for the calls which make a leaked object.
 const MAX_FILES_WITH_MAKERS: usize = 32;
@@ -100,6 +101,7 @@ impl GoSource {
     }
 
     /// Whether any file of the checkouts has fitted a dump.
+    #[doc(hidden)]
     pub fn has_fitted(&self) -> bool {
         self.state().has_fitted
     }
@@ -111,12 +113,14 @@ impl GoSource {
     }
 
     /// Whether any dump has been looked up in it.
+    #[doc(hidden)]
     pub fn was_asked(&self) -> bool {
         self.state().was_asked
     }
 
     /// The absolute path of a frame's file, unless it is missing or does not fit. A frame with no
     /// function has a snippet's path.
+    #[doc(hidden)]
     pub fn path_of(&self, frame: &Frame) -> Option<PathBuf> {
         let found = self.folders.find(frame)?;
         (!self.misfits().contains(&found.path())).then(|| found.folder.join(found.name))

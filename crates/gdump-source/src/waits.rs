@@ -1,57 +1,21 @@
 //! Reads what each stack of one dump waits on.
 
-use std::rc::Rc;
-
-use foldhash::HashMap;
 use gdump::WaitClass;
 use gdump::code::{Bug, Duty, Operand, Operation, Party, Reach, Wait};
 
 use crate::bugs;
-use crate::ends::{Ends, cancel_of};
+use crate::ends::cancel_of;
 use crate::locks::Locking;
-use crate::model::Program;
 use crate::model::graph::{At, Mode, Op, Verb};
-use crate::model::slots::{Kind, Made, SlotId};
+use crate::model::slots::Made;
 use crate::object::Object;
-use crate::stacks::Stacks;
+use crate::reader::{Case, Reader};
 
 const MAX_ENDS: usize = 4;
 const MAX_PARTIES: usize = 32;
 const MAX_BUGS: usize = 8;
 
-/// An object as a wait sees it, and its bugs.
-type Resolved = (Operand, Vec<Bug>);
-
-/// The model as seen from one dump. Many stacks wait on one object, so what is found is kept.
-#[derive(Debug)]
-pub(crate) struct Reader<'a> {
-    pub program: &'a mut Program,
-    pub stacks: Stacks<'a>,
-    objects: HashMap<(SlotId, bool), Rc<Object>>,
-    /// By an object's origins.
-    ends: HashMap<(Vec<SlotId>, Verb), Rc<Ends>>,
-    operands: HashMap<(Vec<SlotId>, Verb, WaitClass), Resolved>,
-}
-
-/// One case of a wait, resolved.
-#[derive(Debug)]
-pub(crate) struct Case {
-    pub at: At,
-    pub object: Rc<Object>,
-    pub operand: Operand,
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(program: &'a mut Program, stacks: Stacks<'a>) -> Self {
-        Self {
-            program,
-            stacks,
-            objects: HashMap::default(),
-            ends: HashMap::default(),
-            operands: HashMap::default(),
-        }
-    }
-
+impl Reader<'_> {
     pub fn wait(&mut self, stack: usize, at: At) -> Wait {
         let steps = match &self.program.step(at).op {
             Op::Select { cases, .. } => cases.clone(),
@@ -74,35 +38,6 @@ impl<'a> Reader<'a> {
             operands,
             bugs: found,
         }
-    }
-
-    /// The object in a slot, as this stack has it if one is named.
-    pub fn object(&mut self, slot: SlotId, is_lock: bool, stack: Option<usize>) -> Rc<Object> {
-        let stacks = &self.stacks;
-        let is_plain = stack.is_none() || !matches!(self.program.slots[slot].kind, Kind::Local(_));
-        if let Some(known) = self.objects.get(&(slot, is_lock)).filter(|_| is_plain) {
-            return known.clone();
-        }
-        // A field can have been set by any call, so only the way from a variable is this stack's own.
-        let mut is_own = !is_plain;
-        let mut bind = |program: &mut Program, slot: SlotId| {
-            is_own &= !program.slots[slot].is_lasting();
-            let Kind::Local(func) = program.slots[slot].kind else { return None };
-            stacks.argument(program, stack.filter(|_| is_own)?, func, slot)
-        };
-        let object = Rc::new(Object::of(self.program, slot, is_lock, &mut bind));
-        if is_plain {
-            self.objects.insert((slot, is_lock), object.clone());
-        }
-        object
-    }
-
-    /// `verbs` are those that end the wait.
-    pub fn ends(&mut self, object: &Object, verbs: &[Verb]) -> Rc<Ends> {
-        let known = self.ends.entry((object.origins.clone(), verbs[0]));
-        known
-            .or_insert_with(|| Rc::new(Ends::of(self.program, &mut self.stacks, object, verbs)))
-            .clone()
     }
 
     fn case(&mut self, stack: usize, at: At) -> (Case, Vec<Bug>) {

@@ -1,16 +1,19 @@
 //! One dump, grouped, linked and judged.
 
-use std::sync::OnceLock;
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, OnceLock};
 
 use gdump_parse::{Dump, Goroutine, GoroutineId};
 
 use crate::account::{Accounts, Suspect};
 use crate::catalog::FunctionPattern;
+use crate::evidence::History;
 use crate::finding::{Finding, Step};
 use crate::graph::Graph;
 use crate::group::{Controller, Group};
 use crate::infer::{self, Inference};
-use crate::rules::{self, Context};
+use crate::rules::{self, Candidate, Context, RuleInfo};
 use crate::snapshot::{GroupRef, Snapshot};
 use crate::triage;
 use crate::verdict::{Ignored, Verdict};
@@ -21,11 +24,11 @@ pub struct Analysis {
     pub(crate) snapshot: Snapshot,
     pub(crate) inference: Inference,
     pub(crate) findings: Vec<Finding>,
-    /// The findings of the rules that are not built in, which a series carries over.
-    pub(crate) custom_findings: Vec<Finding>,
+    own_rules: AssertUnwindSafe<OwnRules>,
+    /// What the earlier dumps of a series add.
+    history: Option<History>,
     /// The findings of the built-in rules that the configuration ignores, and those of the others.
     pub(crate) ignored: Vec<Finding>,
-    pub(crate) custom_ignored: Vec<Finding>,
     /// The verdict, if it is that of a series or of a leak gate.
     pub(crate) verdict: Option<Verdict>,
     accounts: Accounts,
@@ -48,22 +51,55 @@ pub struct Chain<'a> {
     pub is_cycle: bool,
 }
 
+/// A rule of your own. Give it a name with a slash in it, such as `acme/idle-shards`.
+///
+/// Any `Fn(&Analysis) -> Vec<Finding>` is one.
+pub trait Rule: Send + Sync {
+    /// Looks at a dump that the built-in rules have already seen. In a series it is called again
+    /// for the last dump, with what the earlier ones add.
+    ///
+    /// Its findings are weighed like the built-in ones. Of two about the same goroutines the more
+    /// severe stands, or else yours, and its evidence names the other.
+    fn check(&self, analysis: &Analysis) -> Vec<Finding>;
+
+    /// The rule's name and documentation, for [`Analyzer::rules`](crate::Analyzer::rules).
+    fn info(&self) -> Option<RuleInfo> {
+        None
+    }
+}
+
+impl<F: Fn(&Analysis) -> Vec<Finding> + Send + Sync> Rule for F {
+    fn check(&self, analysis: &Analysis) -> Vec<Finding> {
+        self(analysis)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct OwnRules(pub Vec<Arc<dyn Rule>>);
+
+impl fmt::Debug for OwnRules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|rule| Some(rule.info()?.name))).finish()
+    }
+}
+
 impl Analysis {
     /// Everything but the findings of custom rules.
-    pub(crate) fn new(snapshot: Snapshot) -> Self {
-        let mut analysis = Self::unjudged(snapshot);
-        analysis.adopt(triage::run(analysis.context()));
+    pub(crate) fn new(snapshot: Snapshot, own_rules: OwnRules, history: Option<History>) -> Self {
+        let own_rules = AssertUnwindSafe(own_rules);
+        let mut analysis = Self { own_rules, ..Self::unjudged(snapshot, history) };
+        analysis.judge();
         analysis
     }
 
-    pub(crate) fn unjudged(snapshot: Snapshot) -> Self {
+    pub(crate) fn unjudged(snapshot: Snapshot, history: Option<History>) -> Self {
         Self {
-            inference: infer::infer(&snapshot, None),
+            inference: infer::infer(&snapshot, history.as_ref()),
             snapshot,
             findings: Vec::new(),
-            custom_findings: Vec::new(),
+            own_rules: AssertUnwindSafe(OwnRules::default()),
+            history,
             ignored: Vec::new(),
-            custom_ignored: Vec::new(),
             verdict: None,
             accounts: Accounts::default(),
             suspects: Vec::new(),
@@ -79,18 +115,55 @@ impl Analysis {
         }
         (self.accounts, self.suspects) = (outcome.ledger.totals, outcome.ledger.suspects);
         (self.findings, self.ignored) = (outcome.findings, outcome.ignored);
-        self.findings.extend_from_slice(&self.custom_findings);
-        triage::rank(&mut self.findings);
     }
 
-    pub(crate) fn all_ignored(&self) -> impl Iterator<Item = &Finding> {
-        self.ignored.iter().chain(&self.custom_ignored)
+    fn judge(&mut self) {
+        self.adopt(triage::run(self.context(), Vec::new()));
+        let own = self.own_candidates();
+        if !own.is_empty() {
+            self.adopt(triage::run(self.context(), own));
+        }
+    }
+
+    fn own_candidates(&self) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for rule in &self.own_rules.0.0 {
+            for mut finding in rule.check(self) {
+                if let Some(info) = rule.info().filter(|_| finding.advice.is_empty()) {
+                    info.fix.clone_into(&mut finding.advice);
+                }
+                candidates.push(triage::own_candidate(&self.snapshot, finding));
+            }
+        }
+        candidates
+    }
+
+    /// Judges it again, as the last dump of a series.
+    pub(crate) fn add_history(&mut self, history: History) {
+        self.inference = infer::infer(&self.snapshot, Some(&history));
+        self.history = Some(history);
+        self.judge();
+    }
+
+    /// What [`Self::add_history`] would give.
+    pub(crate) fn outcome_with(&self, history: History) -> triage::Outcome {
+        if self.own_rules.0.0.is_empty() {
+            let (snapshot, history) = (&self.snapshot, Some(&history));
+            let inference = &infer::infer(snapshot, history);
+            return triage::run(Context { snapshot, inference, history }, Vec::new());
+        }
+        // They look at a whole analysis, so they need a copy.
+        let Snapshot { dump, config, source, .. } = &self.snapshot;
+        let mut snapshot = Snapshot::new(dump.clone(), config.clone());
+        source.iter().for_each(|source| snapshot.read_code(source));
+        let mut copy = Self::new(snapshot, OwnRules::default(), Some(history));
+        copy.own_rules.0 = self.own_rules.0.clone();
+        triage::run(copy.context(), copy.own_candidates())
     }
 
     /// The verdict that its findings give, with these limits.
     pub(crate) fn verdict_with(&self, limits: Vec<String>, all_clear: &str) -> Verdict {
-        let verdict =
-            Verdict::new(&self.findings, Ignored::of(self.all_ignored()), limits, all_clear);
+        let verdict = Verdict::new(&self.findings, Ignored::of(&self.ignored), limits, all_clear);
         match self.suspects.first() {
             Some(suspect) if verdict.ignored == 0 => verdict.leading_with(&suspect.description),
             _ => verdict,
@@ -98,7 +171,11 @@ impl Analysis {
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
-        Context { snapshot: &self.snapshot, inference: &self.inference, history: None }
+        Context {
+            snapshot: &self.snapshot,
+            inference: &self.inference,
+            history: self.history.as_ref(),
+        }
     }
 
     /// The dump that was analysed.
@@ -122,6 +199,13 @@ impl Analysis {
         pattern: &FunctionPattern,
     ) -> impl Iterator<Item = &'a Group> + use<'a> {
         self.snapshot.groups_matching(std::slice::from_ref(pattern)).map(|group| group.data)
+    }
+
+    /// A group's size in each dump of the series that this one ends, oldest first. It is `None` for
+    /// a dump that was judged alone.
+    pub fn counts(&self, group: &Group) -> Option<Vec<u64>> {
+        let group = self.snapshot.group_by_id(&group.id)?;
+        self.history.as_ref()?.counts_of(&[group.index], group.count)
     }
 
     /// Who started whom, and who waits for what.

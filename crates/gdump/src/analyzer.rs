@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gdump_parse::{Dump, Race};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, OwnRules, Rule};
 use crate::code::{SharedSource, Source};
 use crate::config::Config;
 use crate::finding::Finding;
@@ -14,25 +14,6 @@ use crate::names::Name;
 use crate::rules::{self, RuleInfo};
 use crate::snapshot::Snapshot;
 use crate::triage;
-
-/// A rule of your own. Give it a name with a slash in it, such as `acme/idle-shards`.
-///
-/// Any `Fn(&Analysis) -> Vec<Finding>` is one.
-pub trait Rule: Send + Sync {
-    /// Looks at a dump that the built-in rules have already seen.
-    fn check(&self, analysis: &Analysis) -> Vec<Finding>;
-
-    /// The rule's name and documentation, for [`Analyzer::rules`].
-    fn info(&self) -> Option<RuleInfo> {
-        None
-    }
-}
-
-impl<F: Fn(&Analysis) -> Vec<Finding> + Send + Sync> Rule for F {
-    fn check(&self, analysis: &Analysis) -> Vec<Finding> {
-        self(analysis)
-    }
-}
 
 /// Analyses a dump with the built-in catalog, rules and thresholds.
 pub fn analyze(dump: Dump) -> Analysis {
@@ -43,7 +24,7 @@ pub fn analyze(dump: Dump) -> Analysis {
 #[derive(Clone, Default)]
 pub struct Analyzer {
     pub(crate) config: Config,
-    rules: Vec<Arc<dyn Rule>>,
+    rules: OwnRules,
     source: Option<SharedSource>,
 }
 
@@ -63,7 +44,7 @@ impl Analyzer {
     /// Adds a rule, which runs after the built-in ones.
     #[must_use]
     pub fn rule(mut self, rule: impl Rule + 'static) -> Self {
-        self.rules.push(Arc::new(rule));
+        self.rules.0.push(Arc::new(rule));
         self
     }
 
@@ -84,7 +65,7 @@ impl Analyzer {
 
     /// The documentation of the built-in rules, and of the added ones that have any.
     pub fn rules(&self) -> impl Iterator<Item = RuleInfo> {
-        rules::rules().copied().chain(self.rules.iter().filter_map(|rule| rule.info()))
+        rules::rules().copied().chain(self.rules.0.iter().filter_map(|rule| rule.info()))
     }
 
     /// The phrases by which the catalog knows the lines of a log that explain a finding. Findings
@@ -101,23 +82,7 @@ impl Analyzer {
 
     /// Groups the goroutines, builds the graph and runs the rules.
     pub fn analyze(&self, dump: Dump) -> Analysis {
-        let mut analysis = Analysis::new(self.snapshot(dump));
-        for rule in &self.rules {
-            for finding in rule.check(&analysis) {
-                let mut finding = triage::complete(&analysis.snapshot, finding);
-                if let Some(info) = rule.info().filter(|_| finding.advice.is_empty()) {
-                    info.fix.clone_into(&mut finding.advice);
-                }
-                if triage::is_ignored_in(&analysis.snapshot, &finding) {
-                    analysis.custom_ignored.push(finding);
-                } else {
-                    analysis.custom_findings.push(finding.clone());
-                    analysis.findings.push(finding);
-                }
-            }
-            triage::rank(&mut analysis.findings);
-        }
-        analysis
+        Analysis::new(self.snapshot(dump), self.rules.clone(), None)
     }
 
     /// The finding for each race report, less those that the configuration ignores.
@@ -137,6 +102,6 @@ impl Analyzer {
 
 impl fmt::Debug for Analyzer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Analyzer").field("own_rules", &self.rules.len()).finish_non_exhaustive()
+        f.debug_struct("Analyzer").field("own_rules", &self.rules).finish_non_exhaustive()
     }
 }

@@ -34,12 +34,14 @@ pub struct Config {
 
 impl Config {
     /// The folders that the key `source` names, as it spells them. The library does not read them.
+    #[doc(hidden)]
     pub fn source_folders(&self) -> &[PathBuf] {
         &self.source_folders
     }
 
     /// Drops its own `[[log]]` entries, and says whether it had any. They choose lines of the
     /// input to quote, which a file that the user has not vouched for must not do.
+    #[doc(hidden)]
     pub fn drop_log_entries(&mut self) -> bool {
         let built_in = BUILT_IN.log_patterns.len();
         let has_own = self.catalog.log_patterns.len() > built_in;

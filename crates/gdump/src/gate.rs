@@ -34,7 +34,7 @@ impl Analyzer {
     /// Each finding is one object or one starting function. The verdict is healthy only if nothing
     /// is left and the dump is whole. Rules of your own are not run.
     pub fn leaks(&self, dump: Dump, since: Option<&Dump>) -> Analysis {
-        let mut analysis = Analysis::unjudged(self.snapshot(dump));
+        let mut analysis = Analysis::unjudged(self.snapshot(dump), None);
         let earlier = since.map(|dump| Snapshot::new(dump.clone(), self.config.clone()));
         let leftovers = leftovers(&analysis.snapshot, earlier.as_ref());
         analysis.adopt(triage::gate(analysis.context(), &leftovers));
@@ -47,7 +47,7 @@ impl Analyzer {
         };
         let limits = limit.into_iter().map(str::to_owned).collect();
         // To ignore a leftover is how a suite accepts it, so the gate passes and says so.
-        let ignored = Ignored { is_of_weight: false, ..Ignored::of(analysis.all_ignored()) };
+        let ignored = Ignored { is_of_weight: false, ..Ignored::of(&analysis.ignored) };
         let all_clear = match ignored.count {
             0 => "No goroutine is left over.",
             _ => "No goroutine is left over but what is ignored.",

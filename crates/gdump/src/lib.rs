@@ -79,8 +79,8 @@ mod verdict;
 mod view;
 
 pub use account::{Account, Accounts, Suspect};
-pub use analysis::{Analysis, Chain};
-pub use analyzer::{Analyzer, Rule, analyze};
+pub use analysis::{Analysis, Chain, Rule};
+pub use analyzer::{Analyzer, analyze};
 pub use baseline::Baseline;
 pub use catalog::FunctionPattern;
 pub use config::{Config, ConfigError};

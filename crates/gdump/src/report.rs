@@ -196,6 +196,7 @@ impl DumpReport {
     }
 
     /// Whether it has no alarm, but a suspect that dumps which are some seconds later could settle.
+    #[doc(hidden)]
     pub fn needs_time(&self) -> bool {
         // Goroutines rest in most waits, but not in these.
         let is_odd = |group: &&Group| matches!(group.class, WaitClass::Lock | WaitClass::Send);
@@ -265,6 +266,7 @@ impl Analyzer {
     }
 
     /// The report of only the last of some samples of one process, which is judged with the others.
+    #[doc(hidden)]
     pub fn report_of_samples(&self, samples: Contents, view: &View) -> Report {
         let mut report = self.report_of_races(samples.races, samples.warnings);
         let mut series = compare::Series::new(View::default());

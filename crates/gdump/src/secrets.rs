@@ -141,6 +141,7 @@ fn is_no_prose(word: &str) -> bool {
 }
 
 /// Masks a warning, which can quote a panic's message, a command or an argument.
+#[doc(hidden)]
 pub fn mask_warning(warning: &mut gdump_parse::Warning) {
     for text in [&mut warning.source, &mut warning.message] {
         *text = mask(text).into_owned();

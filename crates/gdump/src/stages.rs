@@ -19,7 +19,7 @@ pub fn graph(analysis: &Analysis) -> usize {
 }
 
 pub fn rules(analysis: &Analysis) -> usize {
-    triage::run(analysis.context()).findings.len()
+    triage::run(analysis.context(), Vec::new()).findings.len()
 }
 
 /// The name of every signal, modifier and hint.

@@ -25,18 +25,8 @@ fn time(text: &str, default_unit: &str) -> Option<Duration> {
 
 /// `4096`, `64K`, `512MiB` or `64G`, in powers of 1,024.
 pub fn size(text: &str) -> Result<u64, String> {
-    let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = text[digits.len()..].to_ascii_uppercase();
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
-    let bytes = digits
-        .trim()
-        .parse::<u64>()
-        .ok()
-        .zip(power)
-        .and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
-    bytes.ok_or_else(|| "expected a size such as 64K, 512M or 64G".into())
+    let bytes = parse_size::Config::new().with_binary().parse_size(text);
+    bytes.map_err(|_| "expected a size such as 64K, 512M or 64G".into())
 }
 
 pub fn goroutine_id(text: &str) -> Result<GoroutineId, String> {

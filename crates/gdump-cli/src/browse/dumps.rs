@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use gdump::compare::{self, Series};
 use gdump::{Analysis, Analyzer, Contents, Finding, Race, Severity};
 
-use super::listing::Table;
+use super::table::Table;
 use crate::secrets;
 
 pub struct Dumps {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use gdump::{Account, Group, GroupBy};
 
-use super::listing::Table;
 use super::place::{Place, Subset};
+use super::table::Table;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {

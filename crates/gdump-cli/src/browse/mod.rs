@@ -17,6 +17,7 @@ mod sampler;
 mod search;
 mod sheet;
 mod sheets;
+mod table;
 mod terminal;
 #[cfg(test)]
 mod tests;

@@ -17,6 +17,7 @@ pub mod retype;
 pub mod samples;
 mod source;
 mod states;
+mod taken;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -25,9 +26,10 @@ use gdump::{Analyzer, Contents, Dump, Warning};
 
 pub use self::container::Unpacker;
 pub use self::miss::{Miss, MissKind};
-pub use self::remote::{Remote, Taken};
+pub use self::remote::Remote;
 pub use self::source::Source;
 use self::states::States;
+pub use self::taken::Taken;
 use crate::args::{InputArgs, OutputArgs, ReadArgs, TakeArgs};
 use crate::failure::{Failure, say};
 

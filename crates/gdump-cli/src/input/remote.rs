@@ -12,6 +12,7 @@ use super::http::{self, Url};
 use super::pod::{self, Pod, Workload};
 use super::pprof::{Answer, Chooser, Reason};
 use super::process::lock;
+use super::taken::{Fetched, Taken};
 use super::{Miss, memory};
 use crate::args::{ReadArgs, TakeArgs};
 use crate::failure::Failure;
@@ -30,22 +31,6 @@ pub enum Remote {
     Pod(Box<Pod>),
     Workload(Box<Workload>),
     Command(ShellCommand),
-}
-
-/// The answer of a pprof server, before it is parsed.
-pub struct Fetched {
-    pub name: String,
-    pub answer: Answer,
-    pub notices: Vec<String>,
-}
-
-/// What a remote gave.
-pub struct Taken {
-    pub contents: Contents,
-    /// What was chosen and why, for standard error.
-    pub notices: Vec<String>,
-    /// Whether nothing failed, broke off or was cut.
-    pub is_whole: bool,
 }
 
 impl Remote {

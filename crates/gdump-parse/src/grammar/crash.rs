@@ -9,7 +9,7 @@ use nom::character::complete::{alpha1, alphanumeric1, space1};
 use nom::combinator::all_consuming;
 
 use super::tokens::{Parsed, hex_digits};
-use crate::model::CrashKind;
+use crate::model::{Crash, CrashKind};
 
 /// `SIGSEGV: segmentation violation`.
 fn signal(input: &[u8]) -> Parsed<'_, ()> {
@@ -50,4 +50,11 @@ pub(crate) fn inside(line: &[u8]) -> impl Iterator<Item = (usize, CrashKind)> {
 /// `rax    0xca`, as under the stacks of a signal.
 pub(crate) fn is_register(line: &str) -> bool {
     all_consuming((alphanumeric1, space1, hex_digits)).parse(line.as_bytes()).is_ok()
+}
+
+impl Crash {
+    /// Whether `message` is a line of the input. Otherwise only the stack shows the crash.
+    pub fn has_heading(&self) -> bool {
+        kind(self.message.as_bytes()) == Some(self.kind)
+    }
 }

@@ -39,11 +39,6 @@ pub enum CrashKind {
 }
 
 impl Crash {
-    /// Whether `message` is a line of the input. Otherwise only the stack shows the crash.
-    pub fn has_heading(&self) -> bool {
-        crate::grammar::crash::kind(self.message.as_bytes()) == Some(self.kind)
-    }
-
     /// Whether it is a SIGABRT that another process sent, as `kill -ABRT` and watchdogs do.
     pub fn was_sent(&self) -> bool {
         // `SI_USER`. A program's own `abort` has the code of `tgkill`, which is negative.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ancestor, Awaited, Crash, Goroutine, GoroutineId, Labels, LockReport, Position, Timestamp,
-    Trace,
+    Awaited, Crash, Goroutine, GoroutineId, LockReport, Position, Table, Timestamp, Trace, Who,
 };
 
 /// The goroutines of one process at one moment.
@@ -98,45 +97,6 @@ impl Producer {
     }
 }
 
-/// Rows, and the tables that they refer to. The side tables are sorted by row.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Table {
-    pub rows: Vec<Row>,
-    pub traces: Vec<Trace>,
-    pub labels: Vec<Labels>,
-    pub pointers: Vec<Pointer>,
-    pub ancestors: Vec<(u32, Box<[Ancestor]>)>,
-    pub awaited: Box<[(u32, Awaited)]>,
-    /// One for each row, or none at all.
-    pub texts: Vec<Box<str>>,
-    /// The estimated bytes of the traces, labels, ancestors and texts. Only a dump counts them.
-    pub other_size: u64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Row {
-    pub who: Who,
-    pub trace: u32,
-    /// Zero when the header has none.
-    pub minutes: u32,
-    /// One more than the index, or zero.
-    pub labels: u32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Who {
-    One { id: GoroutineId, parent: Option<GoroutineId> },
-    Many { count: u64 },
-}
-
-/// An argument that looks like a pointer and that Go did not mark as stale.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Pointer {
-    pub row: u32,
-    pub frame: u32,
-    pub address: u64,
-}
-
 impl Dump {
     pub(crate) fn new(source: Arc<str>, position: Position, format: Format) -> Self {
         Self {
@@ -180,6 +140,7 @@ impl Dump {
     }
 
     /// Records what its goroutines wait on, for a caller who has read the process's memory.
+    #[doc(hidden)]
     pub fn set_awaited<I>(&mut self, mut of: impl FnMut(GoroutineId) -> I)
     where
         I: IntoIterator<Item = Awaited>,
@@ -245,6 +206,7 @@ impl Dump {
 
     /// Records that the dump was asked for by its number among those of the input. Reports then
     /// show that number, and it no longer counts as a repeat, so it is judged.
+    #[doc(hidden)]
     pub fn pick(&mut self, number: usize) {
         self.number = Some(number);
         self.repeat = false;

@@ -10,25 +10,29 @@ mod goroutine;
 mod lock_report;
 mod race;
 pub(crate) mod size;
+mod table;
 mod time;
 mod trace;
+mod values;
 mod wait;
 mod warning;
 
 pub use awaited::{Awaited, Channel};
 pub use crash::{Crash, CrashKind};
 pub use dump::{Dump, Format, LogLine, Producer};
-pub(crate) use dump::{Pointer, Row, Table, Who};
 pub use frame::Frame;
 pub(crate) use frame::FrameKind;
-pub use goroutine::{Address, Ancestor, Goroutine, GoroutineId, Labels};
+pub use goroutine::Goroutine;
 pub use lock_report::{LockCall, LockReport, LockTrouble};
 pub(crate) use race::DistinctRaces;
 pub use race::{Race, RaceAccess};
+pub(crate) use table::{Pointer, Row, Table, Who};
 pub(crate) use time::Lack;
 pub use time::Timestamp;
 pub use trace::{Elision, Trace};
 pub(crate) use trace::{Status, TraceParts};
+pub(crate) use values::LOWEST_ADDRESS;
+pub use values::{Address, Ancestor, GoroutineId, Labels};
 pub use wait::WaitClass;
 pub(crate) use wait::{is_object_frame, state_from_frames, state_from_whole_stack};
 pub use warning::{Position, Warning, WarningKind};
@@ -63,4 +67,3 @@ impl Contents {
         }
     }
 }
-pub(crate) use goroutine::LOWEST_ADDRESS;

@@ -51,20 +51,11 @@ pub(crate) fn read(pid: u32, pauses: bool) -> Result<Snapshot, Error> {
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     // Whatever was read of a process that has gone may lack any part.
-    if has_exited(&folder) {
+    if pause::has_exited(&folder) {
         return Err(Error::Exited);
     }
     let (copied, pause) = result?;
     Ok(Snapshot { pause, ..copied.into_snapshot() })
-}
-
-fn has_exited(folder: &Path) -> bool {
-    let stat = std::fs::read_to_string(folder.join("stat")).unwrap_or_default();
-    let fields: Vec<&str> =
-        stat.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
-    const EXITING: u64 = 4;
-    let flags = fields.get(6).and_then(|it| it.parse::<u64>().ok());
-    flags.is_none_or(|flags| flags & EXITING != 0)
 }
 
 fn attach(pid: Pid, folder: &Path) -> Result<Target, Error> {

@@ -96,7 +96,7 @@ impl Drop for Pause {
 }
 
 fn is_ending(folder: &Path, thread: Pid) -> bool {
-    super::has_exited(&folder.join(format!("task/{thread}")))
+    has_exited(&folder.join(format!("task/{thread}")))
 }
 
 /// `None` if the thread has ended. It only peeks, since to take the news of a signal would drop that.
@@ -122,4 +122,13 @@ fn wait_for(thread: Pid, deadline: Instant) -> Result<Option<Stop>, Error> {
             }
         }
     }
+}
+
+pub(super) fn has_exited(folder: &Path) -> bool {
+    let stat = std::fs::read_to_string(folder.join("stat")).unwrap_or_default();
+    let fields: Vec<&str> =
+        stat.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
+    const EXITING: u64 = 4;
+    let flags = fields.get(6).and_then(|it| it.parse::<u64>().ok());
+    flags.is_none_or(|flags| flags & EXITING != 0)
 }

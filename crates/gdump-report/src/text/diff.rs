@@ -94,6 +94,7 @@ fn changes(page: &mut Page<'_>, report: &DiffReport, groups: &[&DiffGroup]) {
 }
 
 /// Writes a compact view to redraw after each sample, and says how many lines it has.
+#[doc(hidden)]
 pub fn live(
     report: &DiffReport,
     status: &str,
@@ -123,6 +124,7 @@ pub fn live(
 }
 
 /// Writes one line about the latest sample, for a log.
+#[doc(hidden)]
 pub fn sample_line(report: &DiffReport, out: &mut dyn Write) -> io::Result<()> {
     let Some(sample) = report.dumps.last() else { return Ok(()) };
     let mut parts = vec![counted(sample.goroutines, "goroutine")];

@@ -172,6 +172,7 @@ pub fn check(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<
 }
 
 /// Writes what `gdump test` adds after a package: its first findings in full, and the others' titles.
+#[doc(hidden)]
 pub fn after_tests(
     report: &Report,
     package: &str,

@@ -58,6 +58,7 @@ impl Default for Style {
 }
 
 /// A text in which each command that it suggests begins with `command`, in place of `gdump`.
+#[doc(hidden)]
 pub fn with_command<'a>(text: &'a str, command: &str) -> Cow<'a, str> {
     #[rustfmt::skip]
     const FIRST_WORDS: [&str; 18] = [

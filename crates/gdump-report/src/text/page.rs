@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style as Ink};
 use gdump::{Health, Severity, Verdict};
+use textwrap::{Options, WordSplitter};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Style, with_command};
@@ -172,24 +173,13 @@ pub(super) fn cut(text: &str, width: usize) -> String {
     format!("{}…", start[..end.unwrap_or(start.len())].trim_end_matches([',', ':']))
 }
 
-fn wrap(mut text: &str, width: usize, max_lines: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    while head(text, width).len() < text.len() {
-        if lines.len() + 1 == max_lines {
-            lines.push(cut(text, width));
-            return lines;
-        }
-        let fitting = head(text, width);
-        let end = if text[fitting.len()..].starts_with(' ') {
-            Some(fitting.len())
-        } else {
-            fitting.rfind(' ').filter(|&space| space > 0)
-        };
-        let (line, rest) = text.split_at(end.unwrap_or(fitting.len()));
-        lines.push(line.to_owned());
-        text = rest.trim_start();
+fn wrap(text: &str, width: usize, max_lines: usize) -> Vec<String> {
+    let options = Options::new(width.max(1)).word_splitter(WordSplitter::NoHyphenation);
+    let mut lines = Vec::from_iter(textwrap::wrap(text, options).into_iter().map(String::from));
+    if lines.len() > max_lines {
+        let rest = lines.split_off(max_lines - 1).join(" ");
+        lines.push(cut(&rest, width));
     }
-    lines.push(text.to_owned());
     lines
 }
 

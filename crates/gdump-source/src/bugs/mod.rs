@@ -14,7 +14,7 @@ use crate::ends::Ends;
 use crate::model::Program;
 use crate::model::graph::{At, Verb};
 use crate::object::Object;
-use crate::waits::{Case, Reader};
+use crate::reader::{Case, Reader};
 
 /// How many are kept for one object, before a stack says which of them are near it.
 const MAX_OF_OBJECT: usize = 32;

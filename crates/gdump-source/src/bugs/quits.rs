@@ -9,7 +9,7 @@ use crate::model::Program;
 use crate::model::graph::{At, Mode, Verb};
 use crate::model::slots::SlotId;
 use crate::object::Object;
-use crate::waits::{Case, Reader};
+use crate::reader::{Case, Reader};
 
 /// A type has few quit channels, and a function few in its scope.
 const MAX_CANDIDATES: usize = 32;

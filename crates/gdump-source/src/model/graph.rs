@@ -2,21 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::DeclId;
+use super::ids::DeclId;
+pub(crate) use super::ids::{At, FuncId, StepId};
 use super::slots::SlotId;
-
-pub(crate) type FuncId = usize;
-pub(crate) type StepId = usize;
 
 /// The first step of every function.
 pub(crate) const ENTRY: StepId = 0;
-
-/// A step of some function.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct At {
-    pub func: FuncId,
-    pub step: StepId,
-}
 
 /// A declared function or a closure.
 #[derive(Debug)]

@@ -5,8 +5,10 @@
 
 pub(crate) mod file;
 pub(crate) mod graph;
+mod ids;
 mod lower;
 mod package;
+mod resolve;
 pub(crate) mod slots;
 mod syntax;
 pub(crate) mod types;
@@ -24,6 +26,7 @@ use tree_sitter::{Node, Parser, Tree};
 
 use self::file::{File, Keyword};
 use self::graph::{At, Callee, Func, FuncId, Step, Use};
+pub(crate) use self::ids::{DeclId, FileId, PackageId};
 use self::package::Package;
 use self::slots::Slots;
 use self::types::{Signature, Type};
@@ -32,15 +35,6 @@ use crate::folders::Folders;
 /// How much is lowered for one dump. What would take more is unknown. Parsing runs at a few
 /// megabytes a second.
 pub(crate) const MAX_LOWERED_BYTES: usize = 1 << 20;
-
-pub(crate) type PackageId = usize;
-pub(crate) type FileId = usize;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct DeclId {
-    pub file: FileId,
-    pub chunk: usize,
-}
 
 pub(crate) struct Program {
     folders: Arc<Folders>,

@@ -4,9 +4,8 @@
 
 use foldhash::HashMap;
 
-use super::graph::{At, FuncId};
+use super::ids::{At, DeclId, FuncId, PackageId};
 use super::types::{StructId, Type};
-use super::{DeclId, PackageId};
 
 pub(crate) type SlotId = usize;
 

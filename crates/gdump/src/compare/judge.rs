@@ -9,8 +9,6 @@ use super::tracks::Track;
 use crate::analysis::Analysis;
 use crate::display::counted;
 use crate::finding::{Finding, FindingKind, Severity};
-use crate::infer::infer;
-use crate::rules::Context;
 use crate::snapshot::Coverage;
 use crate::triage;
 use crate::verdict::{Ignored, SCHEMA_VERSION, Verdict};
@@ -128,16 +126,10 @@ fn leave_out_passing(tracks: &mut Vec<Track<'_>>, record: &Record, findings: &[F
 pub(super) fn into_last(mut record: Record) -> Option<Analysis> {
     let (last, span) = (record.last.as_ref()?, Span::of(&record));
     let (snapshot, limits) = (&last.snapshot, limits(&record, last, &span));
-    let judged = span.history(snapshot).map(|history| {
-        let inference = infer(snapshot, Some(&history));
-        let outcome =
-            triage::run(Context { snapshot, inference: &inference, history: Some(&history) });
-        (inference, outcome)
-    });
+    let history = span.history(snapshot);
     let mut last = record.last.take()?;
-    if let Some((inference, outcome)) = judged {
-        last.inference = inference;
-        last.adopt(outcome);
+    if let Some(history) = history {
+        last.add_history(history);
         last.verdict = Some(last.verdict_with(limits, ALL_CLEAR));
     }
     Some(last)
@@ -147,13 +139,10 @@ pub(super) fn into_last(mut record: Record) -> Option<Analysis> {
 fn judge(last: &Analysis, span: &Span<'_>) -> (Vec<Finding>, Vec<Finding>, Ignored) {
     let snapshot = &last.snapshot;
     let Some(history) = span.history(snapshot) else {
-        return (last.findings().to_vec(), Vec::new(), Ignored::of(last.all_ignored()));
+        return (last.findings().to_vec(), Vec::new(), Ignored::of(&last.ignored));
     };
-    let inference = infer(snapshot, Some(&history));
-    let mut outcome =
-        triage::run(Context { snapshot, inference: &inference, history: Some(&history) });
-    outcome.findings.extend_from_slice(&last.custom_findings);
-    let ignored = Ignored::of(outcome.ignored.iter().chain(&last.custom_ignored));
+    let outcome = last.outcome_with(history);
+    let ignored = Ignored::of(&outcome.ignored);
     (outcome.findings, outcome.cleared, ignored)
 }
 

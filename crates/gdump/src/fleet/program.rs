@@ -144,7 +144,7 @@ impl Siblings {
             self.things.entry(thing.name).or_default().add(process, thing.count);
         }
 
-        for finding in analysis.all_ignored() {
+        for finding in analysis.ignored.iter() {
             if self.ignored.get(&finding.fingerprint).is_none_or(|known| !known.is_of_weight()) {
                 self.ignored.insert(finding.fingerprint.clone(), finding.clone());
             }

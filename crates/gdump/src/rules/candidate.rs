@@ -30,6 +30,8 @@ pub(crate) enum Explains {
     Report,
     /// Who holds the lock, or why the process died.
     Cause,
+    /// Whatever a rule of the user's knows.
+    Own,
 }
 
 /// A finding, with what triage needs to weigh it against others.

@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 use gdump_parse::{Dump, Frame, Producer};
 
-use super::likeness::module_of;
 use crate::catalog::{Catalog, EntryId, Role};
 use crate::group::Origin;
 use crate::names::Name;
@@ -161,4 +160,14 @@ fn is_primitive(name: &Name) -> bool {
                 || name.as_str() == "time.Sleep"
         }
     }
+}
+
+/// `shop`, `example.com/shop` or `github.com/acme/shop`.
+pub(super) fn module_of(package: &str) -> &str {
+    let elements = match package.split('/').next() {
+        Some("github.com" | "gitlab.com" | "bitbucket.org") => 3,
+        Some(host) if host.contains('.') => 2,
+        _ => 1,
+    };
+    package.match_indices('/').nth(elements - 1).map_or(package, |(end, _)| &package[..end])
 }

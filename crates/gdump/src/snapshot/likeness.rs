@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use gdump_parse::{Frame, WaitClass};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::functions::module_of;
 use super::{Function, GroupRef, Snapshot};
 use crate::catalog::Role;
 use crate::group::Origin;
@@ -141,14 +142,4 @@ pub(super) fn commonest_module(functions: &[Function]) -> String {
     }
     let commonest = counts.into_iter().max_by_key(|&(module, count)| (module != "main", count));
     commonest.map(|(module, _)| module.to_owned()).unwrap_or_default()
-}
-
-/// `shop`, `example.com/shop` or `github.com/acme/shop`.
-pub(super) fn module_of(package: &str) -> &str {
-    let elements = match package.split('/').next() {
-        Some("github.com" | "gitlab.com" | "bitbucket.org") => 3,
-        Some(host) if host.contains('.') => 2,
-        _ => 1,
-    };
-    package.match_indices('/').nth(elements - 1).map_or(package, |(end, _)| &package[..end])
 }

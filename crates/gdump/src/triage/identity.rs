@@ -2,7 +2,7 @@
 
 use crate::baseline::signature;
 use crate::finding::{Finding, FindingKind, short_hash};
-use crate::rules::Candidate;
+use crate::rules::{Candidate, Explains, RuleInfo};
 use crate::snapshot::{GroupRef, Snapshot};
 
 /// The group that a finding is named after.
@@ -12,6 +12,10 @@ fn first_group<'a>(snapshot: &'a Snapshot, finding: &Finding) -> Option<GroupRef
 
 pub(super) fn identify(snapshot: &Snapshot, candidate: &mut Candidate) {
     let first = first_group(snapshot, &candidate.finding);
+    fill_in_line(&mut candidate.finding, first);
+    if !candidate.finding.fingerprint.is_empty() {
+        return;
+    }
     // A subject such as `informer` is the same in every program, so the identity needs more.
     let names_own_code =
         candidate.subject.is_none() && first.is_some_and(|group| group.own_frame().is_some());
@@ -25,21 +29,21 @@ pub(super) fn identify(snapshot: &Snapshot, candidate: &mut Candidate) {
     let finding = &mut candidate.finding;
     finding.fingerprint = short_hash(&finding.rule, subject);
     finding.identity = short_hash(&finding.fingerprint, scope);
-    fill_in_line(finding, first);
 }
 
-/// The same for the finding of a rule that is not built in.
-pub(crate) fn complete(snapshot: &Snapshot, mut finding: Finding) -> Finding {
-    let first = first_group(snapshot, &finding);
-    fill_in_line(&mut finding, first);
+/// The finding of a rule that is not built in, which may have chosen its own fingerprint.
+pub(crate) fn own_candidate(snapshot: &Snapshot, mut finding: Finding) -> Candidate {
     if finding.fingerprint.is_empty() {
-        sign(snapshot, &mut finding);
-        return finding.with_subject(&first.map(GroupRef::subject).unwrap_or_default());
+        let subject = first_group(snapshot, &finding).map(GroupRef::subject);
+        finding = finding.with_subject(&subject.unwrap_or_default());
     }
     if finding.identity.is_empty() {
         finding.identity.clone_from(&finding.fingerprint);
     }
-    finding
+    let groups = Vec::from_iter(finding.groups.iter().filter_map(|id| snapshot.group_by_id(id)));
+    let info = RuleInfo::new("", finding.kind, "");
+    let about = Candidate::new(&info, finding.severity, "").groups(&groups);
+    Candidate { finding, explains: Explains::Own, ..about }
 }
 
 /// Comes before the source changes the line to look at, so that a baseline holds with and without it.

@@ -16,11 +16,6 @@ pub(crate) fn is_ignored<'a>(
     config.ignores.iter().any(|ignore| applies(ignore, finding, functions.clone(), &[]))
 }
 
-/// Whether the configuration ignores a finding about this snapshot's groups.
-pub(crate) fn is_ignored_in(snapshot: &Snapshot, finding: &Finding) -> bool {
-    is_ignored(&snapshot.config, finding, functions_of(snapshot, finding))
-}
-
 /// Whether the configuration ignores a candidate, under its own rule or under one that the same
 /// goroutines would get from another command.
 pub(super) fn covers(snapshot: &Snapshot, candidate: &Candidate) -> bool {

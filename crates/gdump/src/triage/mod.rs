@@ -14,8 +14,8 @@ mod overlaps;
 use std::cmp::Reverse;
 
 pub(crate) use self::accounts::Ledger;
-pub(crate) use self::identity::complete;
-pub(crate) use self::ignores::{is_ignored, is_ignored_in};
+pub(crate) use self::identity::own_candidate;
+pub(crate) use self::ignores::is_ignored;
 use crate::finding::{Finding, FindingKind};
 use crate::rules::{self, Candidate, Context, describe_counts, leftover};
 use crate::secrets::mask;
@@ -37,8 +37,8 @@ pub(crate) struct Outcome {
     pub ledger: Ledger,
 }
 
-pub(crate) fn run(context: Context<'_>) -> Outcome {
-    decide(context, rules::checks().into_iter().flat_map(|check| check(context)))
+pub(crate) fn run(context: Context<'_>, own: Vec<Candidate>) -> Outcome {
+    decide(context, rules::checks().into_iter().flat_map(|check| check(context)).chain(own))
 }
 
 /// What a leak gate makes of a dump: its crash, if it is of one, and what is left over.
@@ -154,7 +154,7 @@ mod tests {
                             snapshot.total,
                         )
                     });
-                    let findings = run(context).findings;
+                    let findings = run(context, Vec::new()).findings;
                     assert_eq!(decide(context, candidates.into_iter()).findings, findings);
                     compared += findings.len();
                 }

@@ -48,7 +48,11 @@ pub(super) fn settle(mut entries: Vec<Entry>, context: Context<'_>) -> Vec<Entry
         if let Some(main) = entry.candidate.main {
             if let Some(winner) = explained_by[main] {
                 // What a weaker candidate leaves open stays open, under whatever rule.
-                let finding = &mut standing[winner].candidate.finding;
+                let Candidate { finding, explains, .. } = &mut standing[winner].candidate;
+                if (*explains).max(entry.candidate.explains) == Explains::Own && !entry.is_ignored {
+                    let other = &entry.candidate.finding;
+                    finding.evidence.push(format!("by the rule {}, {}", other.rule, other.title));
+                }
                 finding.unsettled |=
                     !finding.is_alarm() && entry.candidate.finding.unsettled && !entry.is_ignored;
                 continue;

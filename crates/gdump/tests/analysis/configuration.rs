@@ -116,6 +116,28 @@ fn a_rule_of_ones_own_has_docs_and_sees_chains_accounts_and_patterns() {
 }
 
 #[test]
+fn a_rule_of_ones_own_is_weighed_against_the_others_and_sees_a_series() {
+    let rule = |severity| {
+        move |analysis: &Analysis| {
+            let largest = &analysis.groups()[0];
+            let title = format!("{:?}", analysis.counts(largest));
+            vec![Finding::new("acme/x", FindingKind::Leak, severity, title).with_groups([largest])]
+        }
+    };
+    let has = |finding: &Finding, words: &str| finding.evidence.iter().any(|it| it.contains(words));
+    let built_in = analysis(LEAK).findings().to_vec();
+    let weaker = Analyzer::new().rule(rule(Severity::Note)).analyze(dump(LEAK));
+    assert_eq!(weaker.findings().len(), built_in.len());
+    assert!(has(&weaker.findings()[0], "by the rule acme/x, None"));
+
+    let analyzer = Analyzer::new().rule(rule(Severity::Error));
+    assert!(has(&analyzer.analyze(dump(LEAK)).findings()[0], &built_in[0].title));
+    let dumps = vec![dump(&LEAK.replace("14m", "04m")), dump(LEAK)];
+    let report = gdump::compare::diff(&analyzer, dumps, &gdump::View::default());
+    assert!(report.findings[0].title.ends_with(", 218])"), "{}", report.findings[0].title);
+}
+
+#[test]
 fn a_baseline_of_one_informer_leak_accepts_no_other() {
     const FILE: &str = "servers/operator-1.3.1020s.txt.gz";
     let known = analysis(FILE).findings()[0].clone();

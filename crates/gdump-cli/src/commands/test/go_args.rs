@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::args::Test;
-use crate::failure::Failure;
+use crate::failure::{Failure, plain};
 
 /// The flags of `go test` that take no value.
 const SWITCHES: [&str; 21] = [
@@ -119,6 +119,10 @@ pub fn take_own_options(args: &mut Test) -> Result<(), Failure> {
         return Err(Failure::about("--baseline", "it accepts known leaks, so it needs --leaks"));
     }
     Ok(())
+}
+
+pub fn no_go(error: std::io::Error) -> Failure {
+    Failure::about("go", format!("{}; is Go installed, and on the PATH?", plain(&error)))
 }
 
 #[cfg(test)]

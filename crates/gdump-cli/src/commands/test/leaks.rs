@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use tempfile::TempDir;
 
-use super::go_args::GoArgs;
+use super::go_args::{GoArgs, no_go};
 use crate::args::Test;
 use crate::failure::{Failure, plain, say};
 
@@ -38,7 +38,7 @@ struct Listed {
 impl LeakGate {
     /// Adds to a `go test` what builds the gate into its packages.
     pub fn install(args: &Test, go_args: &GoArgs<'_>, go: &mut Command) -> Result<Self, Failure> {
-        let flags = Command::new("go").args(["env", "GOFLAGS"]).output().map_err(super::no_go)?;
+        let flags = Command::new("go").args(["env", "GOFLAGS"]).output().map_err(no_go)?;
         if go_args.has_overlay || String::from_utf8_lossy(&flags.stdout).contains("-overlay=") {
             return Err(Failure::about(
                 "--leaks",
@@ -48,7 +48,7 @@ impl LeakGate {
         let mut list = Command::new("go");
         list.arg("list").args(go_args.folder_flag).args(["-e", "-json"]).args(&go_args.for_list);
         // If this fails, so will `go test`, and it says why.
-        let listed = list.stderr(Stdio::null()).output().map_err(super::no_go)?.stdout;
+        let listed = list.stderr(Stdio::null()).output().map_err(no_go)?.stdout;
         let packages =
             serde_json::Deserializer::from_slice(&listed).into_iter().map_while(Result::ok);
         let gate = Self::write(args, packages)

@@ -14,7 +14,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, bounded, select};
 
 use self::diagnosis::Diagnosis;
-use self::go_args::GoArgs;
+use self::go_args::{GoArgs, no_go};
 use self::leaks::LeakGate;
 use self::packages::Packages;
 use crate::Outcome;
@@ -80,10 +80,6 @@ fn as_a_shell_has_it(status: ExitStatus) -> u8 {
         return 128 + signal as u8;
     }
     status.code().unwrap_or(1) as u8
-}
-
-fn no_go(error: io::Error) -> Failure {
-    Failure::about("go", format!("{}; is Go installed, and on the PATH?", plain(&error)))
 }
 
 /// Nobody waits for its thread, since a process that a test has left behind can hold the pipe open.

@@ -7,18 +7,10 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect;
 
 use super::error::root_cause;
+use super::files::read;
 use super::proxy::Proxy;
 use super::{HttpError, Url, tls};
 use crate::args::HttpArgs;
-use crate::failure::plain;
-
-pub(super) fn unusable(path: &Path, cause: &str) -> HttpError {
-    HttpError::Setup(format!("{}: {cause}", path.display()))
-}
-
-pub(super) fn read(path: &Path) -> Result<Vec<u8>, HttpError> {
-    std::fs::read(path).map_err(|error| unusable(path, &plain(&error)))
-}
 
 /// A client for one request. The client certificate is a credential, so it is used only if trusted.
 pub(super) fn new(

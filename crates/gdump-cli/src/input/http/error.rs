@@ -7,7 +7,6 @@ use std::time::Duration;
 use reqwest::StatusCode;
 use rustls::{AlertDescription, CertificateError};
 
-use super::proxy::Proxy;
 use crate::failure::plain;
 use crate::input::MissKind;
 
@@ -44,7 +43,7 @@ pub enum HttpError {
 }
 
 impl HttpError {
-    pub(super) fn of(error: &reqwest::Error, timeout: Duration, proxy: Option<&Proxy>) -> Self {
+    pub(super) fn of(error: &reqwest::Error, timeout: Duration, proxy: Option<String>) -> Self {
         if error.is_timeout() {
             return Self::TimedOut(timeout);
         }
@@ -59,9 +58,7 @@ impl HttpError {
             _ => {}
         }
         match proxy {
-            Some(proxy) if error.is_connect() => {
-                Self::Proxy { proxy: proxy.to_string(), cause: root_cause(error) }
-            }
+            Some(proxy) if error.is_connect() => Self::Proxy { proxy, cause: root_cause(error) },
             _ if has_hung_up(error) => Self::HungUp,
             _ => Self::Other(root_cause(error)),
         }

@@ -2,6 +2,7 @@
 
 mod client;
 mod error;
+mod files;
 mod proxy;
 mod tls;
 mod url;
@@ -15,7 +16,7 @@ use reqwest::header::{self, HeaderMap};
 pub use self::error::HttpError;
 pub use self::url::Url;
 use super::pprof::{self, Chooser, Level};
-use super::remote::Fetched;
+use super::taken::Fetched;
 use super::{Miss, MissKind};
 use crate::args::HttpArgs;
 use crate::failure::plain;
@@ -90,7 +91,9 @@ fn send(url: &Url, args: &HttpArgs, headers: Option<&HeaderMap>) -> Result<Respo
     if let Some(headers) = headers {
         request = request.headers(headers.clone());
     }
-    request.send().map_err(|error| HttpError::of(&error, args.timeout, proxy.as_ref()))
+    request
+        .send()
+        .map_err(|error| HttpError::of(&error, args.timeout, proxy.map(|it| it.to_string())))
 }
 
 /// The answer of a server. Its errors never name the URL, as those of the client do.

@@ -18,7 +18,7 @@ use x509_cert::der::{Decode, Encode};
 use x509_cert::ext::pkix::SubjectAltName;
 
 use super::HttpError;
-use super::client::{read, unusable};
+use super::files::{read, unusable};
 use crate::args::HttpArgs;
 
 /// The TLS settings of one request. `has_tls` says whether the server or the proxy speaks it.

@@ -21,7 +21,7 @@ use self::routes::{Route, Trouble};
 pub use self::workload::Workload;
 use super::pprof::{Answer, Chooser};
 use super::process::lock;
-use super::remote::Fetched;
+use super::taken::Fetched;
 use super::{Miss, MissKind};
 use crate::args::{PodArgs, ReadArgs};
 use crate::failure::Failure;

@@ -11,7 +11,7 @@ use super::{Pod, is_name};
 use crate::args::ReadArgs;
 use crate::input::Miss;
 use crate::input::process::lock;
-use crate::input::remote::Fetched;
+use crate::input::taken::Fetched;
 
 /// The kinds that `kubectl logs` takes, each with its short name.
 const KINDS: [(&str, &str); 7] = [

@@ -7,7 +7,7 @@ use std::io;
 use std::process::{Child, ChildStderr, ChildStdout, Command, ExitStatus};
 use std::sync::Mutex;
 
-use super::{interrupt, lock};
+use super::lock;
 
 /// `None` once gdump is ending, when nothing more may start.
 static CHILDREN: Mutex<Option<Vec<Child>>> = Mutex::new(Some(Vec::new()));
@@ -18,7 +18,6 @@ pub(super) struct Member {
 }
 
 pub(super) fn spawn(command: &mut Command) -> io::Result<(Member, ChildStdout, ChildStderr)> {
-    interrupt::install_handler().map_err(io::Error::other)?;
     let mut children = lock(&CHILDREN);
     let children = children.as_mut().ok_or_else(|| io::Error::other("gdump is ending"))?;
     let mut child = command.spawn()?;

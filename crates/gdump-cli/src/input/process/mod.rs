@@ -46,6 +46,7 @@ struct Errors {
 
 impl Process {
     pub fn start(command: &mut Command, timeout: Duration) -> io::Result<Self> {
+        interrupt::install_handler().map_err(io::Error::other)?;
         let (child, stdout, stderr) =
             family::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
         let (chunks, output) = bounded(16);

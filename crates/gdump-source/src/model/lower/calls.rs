@@ -5,9 +5,10 @@ use tree_sitter::Node;
 use super::{Lowering, Value};
 use crate::model::file::Keyword;
 use crate::model::graph::{Callee, FuncId, Mode, Op, Verb};
+use crate::model::resolve::Member;
 use crate::model::slots::{Key, Kind, Made};
 use crate::model::syntax::{children, list};
-use crate::model::types::{Member, Type};
+use crate::model::types::Type;
 use crate::model::{DeclId, PackageId};
 
 const STOPS: [&str; 6] = ["Stop", "Close", "Shutdown", "ShutDown", "Unsubscribe", "Drain"];

@@ -6,9 +6,10 @@ use super::{Lowering, Value};
 use crate::model::PackageId;
 use crate::model::file::Keyword;
 use crate::model::graph::{Callee, FuncId, Mode, Verb};
+use crate::model::resolve::Member;
 use crate::model::slots::{Key, Made, SlotId};
 use crate::model::syntax::{all, children, list, specs};
-use crate::model::types::{Member, Type};
+use crate::model::types::Type;
 
 impl Lowering<'_> {
     /// The values of a list, or of one expression that gives `wanted` of them.
