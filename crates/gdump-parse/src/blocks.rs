@@ -152,6 +152,9 @@ fn before_last_header(text: &[u8], distance: usize) -> Option<(usize, Edge)> {
             if ends_in_offset(before.trim_ascii_end()) {
                 return Some((from + newline + 1, Edge::BareHeader));
             }
+        } else if memchr::memchr(b'\n', line).is_none() && at == newline + 1 {
+            // The rest of the line has not been read yet.
+            continue;
         } else if before.rsplit(|&byte| byte == b'\n').take(3).any(has_offset) {
             return Some((from + newline + 1, Edge::WrappedHeader));
         }

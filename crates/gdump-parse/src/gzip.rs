@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 
 use flate2::bufread::GzDecoder;
-use memchr::{memchr, memmem};
+use memchr::memchr;
 
 use crate::format::profile_proto;
 
@@ -123,9 +123,10 @@ impl<R: Read> Pushback<R> {
         }
         let count = self.rest.read(buffer)?;
         let bytes = &buffer[..count];
-        let end = memmem::find(bytes, SIGNATURE).unwrap_or_else(|| {
-            count - [2, 1].into_iter().find(|&n| bytes.ends_with(&SIGNATURE[..n])).unwrap_or(0)
-        });
+        let mut starts = memchr::memchr_iter(SIGNATURE[0], bytes);
+        // The signature may be cut off by the end.
+        let is_start = |&at: &usize| bytes[at..].iter().zip(SIGNATURE).all(|(a, b)| a == b);
+        let end = starts.find(is_start).unwrap_or(count);
         self.front.extend(&bytes[end..]);
         if end == 0 && count > 0 { self.read_up_to_gzip(buffer) } else { Ok(Some(end)) }
     }

@@ -34,6 +34,7 @@ pub mod pprof;
 mod provenance;
 mod reader;
 mod route;
+mod spool;
 mod survey;
 mod unwrap;
 
@@ -47,3 +48,5 @@ pub use model::{
     Race, RaceAccess, Timestamp, Trace, WaitClass, Warning, WarningKind,
 };
 pub use reader::{Reader, parse, parse_file};
+#[doc(hidden)]
+pub use spool::Spool;

@@ -63,14 +63,13 @@ struct Workers {
 }
 
 impl Workers {
-    fn start<'s>(scope: &'s Scope<'s, '_>, count: usize, tools: Tools<'s>) -> Self {
+    fn start<'s>(scope: &'s Scope<'s, '_>, count: usize, tools: Tools<'s>, like: &Scanner) -> Self {
         let (jobs, queue) = crossbeam_channel::bounded(count * QUEUED_JOBS_PER_WORKER);
         let (results, finished) = crossbeam_channel::unbounded();
         for _ in 0..count {
-            let (queue, results) = (queue.clone(), results.clone());
+            let (queue, results, mut scanner) = (queue.clone(), results.clone(), like.fork());
             // If the system refuses a thread, the calling one does its share.
             let _ = thread::Builder::new().spawn_scoped(scope, move || {
-                let mut scanner = Scanner::default();
                 for job in queue {
                     let done = catch_unwind(AssertUnwindSafe(|| tools.work(job, &mut scanner)));
                     if results.send(done).is_err() {
@@ -151,7 +150,8 @@ impl<'a> Pipeline<'a> {
 
     pub fn run(mut self, threads: impl Fn() -> usize) -> Result<Contents, ReadError> {
         thread::scope(|scope| {
-            let outcome = self.read_all(|tools| Workers::start(scope, threads() - 1, tools));
+            let outcome =
+                self.read_all(|tools, like| Workers::start(scope, threads() - 1, tools, like));
             self.workers = None;
             outcome
         })?;
@@ -159,7 +159,10 @@ impl<'a> Pipeline<'a> {
         self.assembler.finish(self.blocks.into_ending(), &log_lines, lost_lines)
     }
 
-    fn read_all(&mut self, start: impl Fn(Tools<'a>) -> Workers) -> Result<(), ReadError> {
+    fn read_all(
+        &mut self,
+        start: impl Fn(Tools<'a>, &Scanner) -> Workers,
+    ) -> Result<(), ReadError> {
         loop {
             while self.learnt.is_empty() || self.parts.waiting() > MAX_BLOCKS_AHEAD {
                 self.wait()?;
@@ -174,7 +177,7 @@ impl<'a> Pipeline<'a> {
             };
             let number = self.surveys.next_number();
             if number == BLOCKS_BEFORE_THREADS {
-                self.workers = Some(start(self.tools));
+                self.workers = Some(start(self.tools, self.scanner));
             }
             let learnt = self.learnt.pop_front().flatten();
             self.submit(Job::Survey(number, block, learnt));
@@ -236,7 +239,7 @@ impl<'a> Pipeline<'a> {
         }
         while let Some(part) = self.parts.take() {
             let (batch, provenance) = part?;
-            self.assembler.add(batch, &provenance)?;
+            self.assembler.add(*batch, &provenance)?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
@@ -18,7 +19,7 @@ use crate::newest_first::OldestFirst;
 use crate::pipeline::{Pipeline, Tools};
 use crate::route::Router;
 use crate::survey::Signs;
-use crate::{Contents, Limits, Position, ReadError, Warning, assemble};
+use crate::{Contents, Limits, Position, ReadError, Spool, Warning, assemble};
 
 /// Small enough to stay in a core's cache between being read and being scanned.
 const BLOCK_BYTES: usize = 256 << 10;
@@ -102,6 +103,14 @@ impl Reader {
         self
     }
 
+    /// Keeps that text in a spool, if there is one.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn spool_text(mut self, spool: Option<Arc<dyn Spool>>) -> Self {
+        (self.settings.keep_text, self.scanner.spool) = (spool.is_some(), spool);
+        self
+    }
+
     /// Keeps the lines of the log around a dump that hold one of these phrases, as the dump's
     /// [`log_lines`](crate::Dump::log_lines). At most 64 different ones are kept of an input.
     #[must_use]
@@ -161,7 +170,7 @@ impl Reader {
                 watched.report(source, &mut result);
                 if matches!(result, Err(ReadError::OverLimit { .. })) {
                     // It must not remember the frame that was over the limit as a good one.
-                    self.scanner = Scanner::default();
+                    self.scanner.forget();
                 }
                 result
             }

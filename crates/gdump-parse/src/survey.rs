@@ -11,7 +11,7 @@ use crate::provenance::Provenance;
 use crate::unwrap::{self, CleanText, Learnt, Unwrapper};
 
 /// Scanned text.
-pub(crate) type Part = (Batch, Provenance);
+pub(crate) type Part = (Box<Batch>, Provenance);
 
 pub(crate) struct Survey {
     pub block: Block,
@@ -24,7 +24,7 @@ pub(crate) enum Content {
     /// No sign of a stack or a crash.
     Nothing,
     /// Goroutines as the runtime prints them, and no other text.
-    Pristine(Batch),
+    Pristine(Box<Batch>),
     /// Text in a wrapping that was learnt earlier. It counts if the unwrapper is still as it was.
     Unwrapped {
         from: Arc<Learnt>,

@@ -153,6 +153,10 @@ pub(crate) fn set_aside(report: &Report) -> Vec<String> {
         let races = counted(report.ignored_races, "data race");
         lines.push(format!("The configuration ignores {races}."));
     }
+    if report.repeats > 0 {
+        let dumps = counted(report.repeats, "dump");
+        lines.push(format!("Skipped {dumps} that only repeated an earlier one."));
+    }
     if !report.accepted.is_empty() {
         let findings = counted(report.accepted.len() as u64, "finding");
         lines.push(format!("The baseline accepts {findings}."));

@@ -47,6 +47,10 @@ pub struct Report {
     /// How many of the races the configuration ignores. Each verdict counts its own ignored findings.
     #[serde(default)]
     pub ignored_races: u64,
+    /// How many repeats the view has left out.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub repeats: u64,
 }
 
 /// The ways to compare dumps.
@@ -213,8 +217,19 @@ impl Analyzer {
     /// Analyses every dump and race report of an input.
     ///
     /// If the dumps are of one process, the latest is judged as [`compare::diff`] judges it.
-    pub fn report(&self, contents: Contents, view: &View) -> Report {
+    pub fn report(&self, mut contents: Contents, view: &View) -> Report {
         let mut report = self.report_of_races(contents.races, contents.warnings);
+        if view.counts_repeats && contents.dumps.iter().any(Dump::is_repeat) {
+            for (number, dump) in (1..).zip(&mut contents.dumps).filter(|it| !it.1.is_repeat()) {
+                dump.pick(number);
+            }
+            let all = contents.dumps.len();
+            // An extract can hold nothing but repeats.
+            if contents.dumps.iter().any(|dump| !dump.is_repeat()) {
+                contents.dumps.retain(|dump| !dump.is_repeat());
+            }
+            report.repeats = (all - contents.dumps.len()) as u64;
+        }
         let is_alone = contents.dumps.len() == 1;
         let (mut pairs, mut of_one_process) = (0, 0);
         let mut is_one_program = true;
@@ -313,6 +328,7 @@ impl Analyzer {
             warnings,
             comparison: None,
             accepted: Vec::new(),
+            repeats: 0,
         }
     }
 }
@@ -334,7 +350,9 @@ impl Analysis {
 
     /// The same, without copying the groups if the view leaves them as they are.
     fn into_report(self, view: &View) -> DumpReport {
-        if *view != (View { tree: view.tree, ..View::default() }) {
+        if *view
+            != (View { tree: view.tree, counts_repeats: view.counts_repeats, ..View::default() })
+        {
             return self.report(view);
         }
         let report = self.report_without_groups(view);

@@ -34,7 +34,9 @@ pub fn list_findings(
     let baseline = args.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
     let analyzer = analyzer(&args.input.read)?;
     let inputs = Inputs::new(&args.input, output)?.keeping_lines(&analyzer);
-    let mut report = judge(&analyzer, &inputs, &view(&args.input.filter, None))?;
+    let (format, mut view) = (output.report_format(*format), view(&args.input.filter, None));
+    view.counts_repeats = !matches!(format, ReportFormat::Json | ReportFormat::Html);
+    let mut report = judge(&analyzer, &inputs, &view)?;
 
     analyzer.hint_at_source(&report);
     report.apply_baseline(&baseline);
@@ -46,7 +48,7 @@ pub fn list_findings(
             .collect();
         dump.groups.retain(|group| concerned.contains(&group.id));
     }
-    output.write(|out| match output.report_format(*format) {
+    output.write(|out| match format {
         ReportFormat::Text => text::check(&report, &output.style(), out),
         ReportFormat::Json => json::write(&report, out),
         ReportFormat::Markdown => markdown::summary(&report, out),

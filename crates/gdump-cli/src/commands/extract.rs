@@ -1,6 +1,7 @@
 //! `gdump extract`.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use gdump::Race;
 use gdump::display::counted;
@@ -13,11 +14,13 @@ use super::{analyzer, outcome};
 use crate::Outcome;
 use crate::args::Extract;
 use crate::failure::{Failure, say};
-use crate::input::Inputs;
+use crate::input::{Inputs, Spool};
 
 pub fn run(args: &Extract) -> Result<Outcome, Failure> {
     let (analyzer, filter) = (analyzer(&args.input.read)?, args.input.filter.filter());
-    let contents = Inputs::new(&args.input, &args.output)?.keeping_text().read()?;
+    let spool = Arc::new(Spool::new());
+    let contents = Inputs::new(&args.input, &args.output)?.keeping_text(spool.clone()).read()?;
+    let mut read_text = spool.reader()?;
     let several = contents.dumps.len() + contents.asides.len() > 1;
     let dumps = contents.dumps.into_iter().map(|dump| (dump, false));
     let asides = contents.asides.into_iter().map(|dump| (dump, true));
@@ -34,7 +37,7 @@ pub fn run(args: &Extract) -> Result<Outcome, Failure> {
             if is_written && (several || !mark.is_needless()) {
                 writeln!(out, "{mark}")?;
             }
-            let written = export::traceback(&analysis, &filter, out)?;
+            let written = export::spooled_traceback(&analysis, &filter, &mut read_text, out)?;
             shown += written;
             hidden += analysis.dump().goroutine_count() - written;
             if is_written && (several || !races.is_empty()) {

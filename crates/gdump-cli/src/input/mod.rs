@@ -16,11 +16,13 @@ mod remote;
 pub mod retype;
 pub mod samples;
 mod source;
+mod spool;
 mod states;
 mod taken;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use gdump::{Analyzer, Contents, Dump, Warning};
 
@@ -28,6 +30,7 @@ pub use self::container::Unpacker;
 pub use self::miss::{Miss, MissKind};
 pub use self::remote::Remote;
 pub use self::source::Source;
+pub use self::spool::Spool;
 use self::states::States;
 pub use self::taken::Taken;
 use crate::args::{InputArgs, OutputArgs, ReadArgs, TakeArgs};
@@ -55,7 +58,7 @@ pub struct Inputs<'a> {
 /// What a reader keeps besides the goroutines.
 #[derive(Debug, Default)]
 pub struct Keep {
-    text: bool,
+    text: Option<Arc<dyn gdump_parse::Spool>>,
     log_phrases: Vec<String>,
 }
 
@@ -108,8 +111,8 @@ impl<'a> Inputs<'a> {
         Ok(Self { named, take, wanted: &[], states: &[], read, output, sources, keep })
     }
 
-    pub fn keeping_text(self) -> Self {
-        Self { keep: Keep { text: true, ..self.keep }, ..self }
+    pub fn keeping_text(self, spool: Arc<Spool>) -> Self {
+        Self { keep: Keep { text: Some(spool), ..self.keep }, ..self }
     }
 
     /// Keeps the lines of a log that the analyzer's findings can quote.

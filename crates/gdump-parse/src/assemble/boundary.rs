@@ -4,7 +4,7 @@
 //! dump or stands alone, unless a person has rearranged the text. Only the next one tells which.
 
 use super::builder::Rows;
-use super::ending::{is_panicking, is_running, logs_own_stack, takes_profile};
+use super::ending::{is_panicking, logs_own_stack, takes_profile};
 use super::open::{Flaws, Open};
 use super::preface::Preface;
 use crate::model::{GoroutineId, Position, Trace};
@@ -39,14 +39,9 @@ pub(super) enum Place {
     Nowhere,
 }
 
-#[inline]
-pub(super) fn must_wait(trace: &Trace) -> bool {
-    if trace.frames().is_empty() { trace.created_by().is_none() } else { is_running(trace) }
-}
-
 impl Held {
     pub fn place(&self, open: Option<&Open>, next: Option<Next<'_>>) -> Place {
-        let trace = self.row.trace();
+        let trace = &self.row.trace();
         let is_repeated = next.is_some_and(|next| next.id == self.id);
         if trace.frames().is_empty() {
             return if is_repeated { Place::Nowhere } else { Place::Member };
@@ -57,7 +52,7 @@ impl Held {
 
         let has_panicked = is_panicking(trace);
         if let Some(next) = next
-            && !is_running(next.trace)
+            && !next.trace.is_running()
             && !is_repeated
             && open.is_none_or(|open| open.builder.has(next.id) || taker(open) == Some(self.id))
         {
@@ -94,5 +89,5 @@ fn has_first_goroutine(open: &Open) -> bool {
 
 /// The goroutine that took the dump. If it runs again, it takes another.
 fn taker(open: &Open) -> Option<GoroutineId> {
-    open.dump().goroutines().next().filter(|first| is_running(first.trace()))?.id()
+    open.dump().goroutines().next().filter(|first| first.trace().is_running())?.id()
 }

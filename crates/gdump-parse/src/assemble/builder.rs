@@ -1,10 +1,15 @@
 //! Moves rows from batches into a dump, storing each trace and label set once.
 
+use std::hint::black_box;
+
 use foldhash::HashMap;
 
 use crate::format::batch::Batch;
 use crate::format::cursor::Spot;
-use crate::model::{Dump, GoroutineId, Labels, Pointer, Row, Table, Trace, WaitClass, Who, size};
+use crate::format::stacks::{Stack, Stacks};
+use crate::model::{
+    Dump, GoroutineId, Labels, Pointer, Row, Table, Text, Trace, WaitClass, Who, size,
+};
 
 /// Past this many goroutines of one trace, only the address waited on is kept. The rest serves to
 /// find a lock's holder, and a holder is never one of such a crowd.
@@ -17,31 +22,19 @@ const MAX_IDLE_ROWS_WITH_POINTERS: u32 = 4;
 /// longer fit the processor's cache.
 const MAX_REMEMBERED_LABELS: usize = 1 << 14;
 
-/// A trace's index in the dump being built, and what its rows need to know of it.
-#[derive(Debug, Clone, Copy)]
-struct Placed {
-    /// Which dump of its stream that is.
-    serial: u64,
-    index: u32,
-    object: Option<u32>,
-    most_with_pointers: u32,
-}
-
 /// Rows on their way into a dump.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Rows {
     table: Table,
-    spots: Vec<Spot>,
+    stacks: Vec<(Stack, Spot)>,
+    store: Stacks,
     next: usize,
     next_pointer: usize,
-    /// The index of each trace in the dump being built, once known.
-    placed: Vec<Option<Placed>>,
 }
 
 impl Rows {
-    pub fn new(batch: Batch) -> Self {
-        let placed = vec![None; batch.table.traces.len()];
-        Self { table: batch.table, spots: batch.spots, placed, ..Self::default() }
+    pub fn new(Batch { table, stacks, store, .. }: Batch) -> Self {
+        Self { table, stacks, store, next: 0, next_pointer: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -58,11 +51,15 @@ impl Rows {
     }
 
     pub fn spot(&self) -> Spot {
-        self.spots[self.next]
+        self.stacks[self.next].1
     }
 
-    pub fn trace(&self) -> &Trace {
-        &self.table.traces[self.table.rows[self.next].trace as usize]
+    pub fn stack(&self) -> Stack {
+        self.stacks[self.next].0
+    }
+
+    pub fn trace(&self) -> Trace {
+        self.store.trace(self.stack())
     }
 
     /// Takes the next row out, to be added to some dump later.
@@ -74,8 +71,8 @@ impl Rows {
         let labels = row.labels.checked_sub(1).map(|at| from.labels[at as usize].clone());
         let ancestors = from.ancestors.binary_search_by_key(&(index as u32), |(row, _)| *row).ok();
         let table = Table {
-            rows: vec![Row { trace: 0, labels: row.labels.min(1), ..row }],
-            traces: vec![from.traces[row.trace as usize].clone()],
+            rows: vec![Row { labels: row.labels.min(1), ..row }],
+            traces: Vec::new(),
             labels: Vec::from_iter(labels),
             pointers: from.pointers[pointers].iter().map(|it| Pointer { row: 0, ..*it }).collect(),
             ancestors: Vec::from_iter(
@@ -85,7 +82,8 @@ impl Rows {
             texts: Vec::from_iter(from.texts.get_mut(index).map(std::mem::take)),
             other_size: 0,
         };
-        Self { table, placed: vec![None], ..Self::default() }
+        let (stacks, store) = (vec![self.stacks[index]], self.store.clone());
+        Self { table, stacks, store, next: 0, next_pointer: 0 }
     }
 
     /// Passes the next row, and gives the range of its pointers.
@@ -102,11 +100,11 @@ impl Rows {
 #[derive(Debug)]
 pub(super) struct Builder {
     pub dump: Dump,
-    serial: u64,
     /// A bit for each id seen, in words of 64.
     ids: HashMap<u64, u64>,
     traces: HashMap<u64, u32>,
-    rows_per_trace: Vec<u32>,
+    /// By the number of a stack, the index of its trace and how many rows it has.
+    placed: HashMap<u32, (u32, u32)>,
     /// The number of each recent set of labels.
     labels: HashMap<Labels, u32>,
     /// The rows with no frames among the first `rows_searched`, for [`Self::merge`].
@@ -115,13 +113,12 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub fn new(dump: Dump, serial: u64) -> Self {
+    pub fn new(dump: Dump) -> Self {
         Self {
             dump,
-            serial,
             ids: HashMap::default(),
             traces: HashMap::default(),
-            rows_per_trace: Vec::new(),
+            placed: HashMap::default(),
             labels: HashMap::default(),
             stackless: HashMap::default(),
             rows_searched: 0,
@@ -145,24 +142,8 @@ impl Builder {
         *self.traces.entry(trace.identity()).or_insert_with(|| {
             self.dump.table.traces.push(trace.clone());
             self.dump.table.other_size += size::of_trace(trace);
-            self.rows_per_trace.push(0);
-            self.rows_per_trace.len() as u32 - 1
+            self.dump.table.traces.len() as u32 - 1
         })
-    }
-
-    fn place(&mut self, trace: &Trace) -> Placed {
-        let is_idling =
-            matches!(trace.class(), WaitClass::Receive | WaitClass::Select | WaitClass::Cond);
-        Placed {
-            serial: self.serial,
-            index: self.trace_index(trace),
-            object: trace.object().map(|(frame, _)| frame),
-            most_with_pointers: if is_idling {
-                MAX_IDLE_ROWS_WITH_POINTERS
-            } else {
-                MAX_ROWS_WITH_POINTERS
-            },
-        }
     }
 
     fn label_number(&mut self, labels: &Labels) -> u32 {
@@ -194,20 +175,33 @@ impl Builder {
         self.dump.table.rows.push(Row { who, trace, minutes: 0, labels: 0 });
     }
 
+    /// Looks up the stacks that are to come. In so tight a loop, the waits for memory overlap.
+    pub fn prefetch(&self, rows: &Rows, end: usize) {
+        const FITS_CACHE: usize = 1 << 12;
+        if self.placed.len() > FITS_CACHE {
+            let stacks = rows.stacks[rows.next..end].iter();
+            black_box(stacks.filter(|(it, _)| self.placed.contains_key(&it.number)).count());
+        }
+    }
+
     /// Takes the next of `rows`.
     #[inline]
     pub fn take(&mut self, rows: &mut Rows) {
-        let index = rows.next;
+        let (index, stack) = (rows.next, rows.stack());
+        let (trace, count) = match self.placed.get_mut(&stack.number) {
+            Some(placed) => {
+                placed.1 = placed.1.saturating_add(1);
+                *placed
+            }
+            None => {
+                let placed = (self.trace_index(&rows.trace()), 1);
+                self.placed.insert(stack.number, placed);
+                placed
+            }
+        };
         let pointers = rows.advance();
         let from = &mut rows.table;
-        let mut row = from.rows[index];
-        let trace = &from.traces[row.trace as usize];
-        let placed = &mut rows.placed[row.trace as usize];
-        let Placed { index: trace_index, object, most_with_pointers, .. } = match *placed {
-            Some(known) if known.serial == self.serial => known,
-            _ => *placed.insert(self.place(trace)),
-        };
-        row.trace = trace_index;
+        let mut row = Row { trace, ..from.rows[index] };
         if row.labels > 0 {
             row.labels = self.label_number(&from.labels[row.labels as usize - 1]);
         }
@@ -219,18 +213,21 @@ impl Builder {
             let _ = table.rows.try_reserve(3 * table.rows.len());
         }
         table.rows.push(row);
-        let earlier = &mut self.rows_per_trace[row.trace as usize];
-        *earlier = earlier.saturating_add(1);
-        let keep_all = *earlier <= most_with_pointers;
-
+        let keep_all = match stack.class {
+            WaitClass::Receive | WaitClass::Select | WaitClass::Cond => {
+                count <= MAX_IDLE_ROWS_WITH_POINTERS
+            }
+            _ => count <= MAX_ROWS_WITH_POINTERS,
+        };
+        let object = stack.object.map(u32::from);
         if keep_all || object.is_some() {
             let kept =
                 from.pointers[pointers].iter().filter(|p| keep_all || Some(p.frame) == object);
             table.pointers.extend(kept.map(|pointer| Pointer { row: number, ..*pointer }));
         }
         if let Some(text) = from.texts.get_mut(index) {
-            table.texts.resize(number as usize, Box::default());
-            table.other_size += size::of_text(text);
+            table.texts.resize(number as usize, Text::default());
+            table.other_size += if let Text::Held(text) = text { size::of_text(text) } else { 0 };
             table.texts.push(std::mem::take(text));
         }
         if let Ok(found) = from.ancestors.binary_search_by_key(&(index as u32), |(row, _)| *row) {
@@ -241,7 +238,7 @@ impl Builder {
 
     /// Lets the next of `rows` stand in for the goroutine with its id, if that had no stack.
     pub fn merge(&mut self, id: GoroutineId, rows: &mut Rows) {
-        let trace = rows.trace().clone();
+        let trace = rows.trace();
         let text = rows.table.texts.get_mut(rows.next).map(std::mem::take);
         rows.advance();
         let unsearched = (self.rows_searched..).map_while(|index| self.dump.goroutine(index));

@@ -7,10 +7,6 @@ use crate::model::{Crash, CrashKind, Frame, Trace};
 /// to log this much. A message that quotes a log is indented from Go 1.23, and is not counted.
 const MAX_LOG_LINES_IN_HEADING: usize = 200;
 
-pub(super) fn is_running(trace: &Trace) -> bool {
-    trace.state() == Some("running")
-}
-
 fn top(trace: &Trace) -> &str {
     trace.frames().first().map_or("", Frame::function)
 }
@@ -44,7 +40,7 @@ pub(super) fn shown_by(first: &Trace) -> Option<Crash> {
         "internal/runtime/maps.fatal",
     ];
     let top = top(first);
-    if !is_running(first) {
+    if !first.is_running() {
         None
     } else if top.starts_with("testing.(*M).startAlarm.func") {
         Some(untold(CrashKind::TestTimeout, "panic: test timed out"))
@@ -78,7 +74,7 @@ pub(super) fn was_logged(heading: &CrashHeading, next: &Trace, goes_on: bool) ->
         CrashKind::Deadlock => return takes_profile(next) || logs_own_stack(next),
         _ => {}
     }
-    if !is_running(next) {
+    if !next.is_running() {
         return *is_doubtful || goes_on || !is_set_off || *log_lines > 0;
     }
     takes_profile(next)

@@ -29,7 +29,7 @@ pub(super) struct HeadlessStacks {
 
 /// A dump of these stacks, with one goroutine in each.
 pub(super) fn dump_of<'a>(dump: Dump, traces: impl IntoIterator<Item = &'a Trace>) -> Dump {
-    let mut builder = Builder::new(Dump { format: Format::Counted, ..dump }, 0);
+    let mut builder = Builder::new(Dump { format: Format::Counted, ..dump });
     for trace in traces {
         builder.add_record(1, trace, 0, None);
     }

@@ -123,7 +123,7 @@ impl Assembler {
         if let Some(first) = strays.first() {
             results.strays.add(first, strays.count());
         }
-        results.dumps.sort_by_key(Dump::position);
+        results.dumps.sort_by_cached_key(Dump::position);
         log_lines.deal(&mut results.dumps);
         let mut races = self.races.into_vec();
         races.sort_by_key(|race| race.position);
@@ -171,9 +171,9 @@ impl Assembler {
             results.dumps.last_mut().into_iter().for_each(|dump| dump.cut = true);
         }
         results.warnings.sort_by_key(|warning| warning.position);
-        let Results { dumps, warnings, .. } = self.results;
+        let Results { mut dumps, warnings, .. } = self.results;
         let has_dump = dumps.iter().any(|dump| !dump.aside);
-        let (asides, dumps) = dumps.into_iter().partition(|dump| has_dump && dump.aside);
+        let asides = dumps.extract_if(.., |dump| has_dump && dump.aside).collect();
         Ok(Contents { dumps, asides, races, warnings })
     }
 }
@@ -181,7 +181,7 @@ impl Assembler {
 /// The contents of a protobuf profile.
 pub(crate) fn profile(source: &str, decoded: Decoded) -> Contents {
     let mut builder =
-        builder::Builder::new(Dump::new(source.into(), Position::START, Format::ProfileProto), 0);
+        builder::Builder::new(Dump::new(source.into(), Position::START, Format::ProfileProto));
     for (count, trace, labels) in decoded.records {
         builder.add_record(count, &trace, 0, labels);
     }

@@ -38,10 +38,10 @@ pub(super) struct Open {
 }
 
 impl Open {
-    pub fn new(dump: Dump, serial: u64) -> Self {
+    pub fn new(dump: Dump) -> Self {
         Self {
             last_position: dump.position,
-            builder: Builder::new(dump, serial),
+            builder: Builder::new(dump),
             records: Vec::new(),
             record_places: HashMap::default(),
             records_size: 0,

@@ -76,8 +76,13 @@ impl Results {
             return;
         }
         if let Some(earlier) = self.unhashed.insert(writer, self.dumps.len()) {
-            self.seen.insert((writer, self.digest(&self.dumps[earlier])));
-            dump.repeat = self.seen.contains(&(writer, self.digest(&dump)));
+            let earlier = &self.dumps[earlier];
+            if !earlier.repeat {
+                // The second printing may lack the heading.
+                let digests = [None, earlier.crash.as_ref()].map(|it| self.digest(earlier, it));
+                self.seen.extend(digests.map(|digest| (writer, digest)));
+            }
+            dump.repeat = self.seen.contains(&(writer, self.digest(&dump, dump.crash.as_ref())));
         }
         self.push(dump);
     }
@@ -89,11 +94,14 @@ impl Results {
     }
 
     /// A hash of all that a dump says, time stamp included.
-    fn digest(&self, dump: &Dump) -> u64 {
+    fn digest(&self, dump: &Dump, crash: Option<&Crash>) -> u64 {
         let time = dump.time().map(ToString::to_string);
-        dump.goroutines().fold(self.hasher.hash_one(time), |digest, goroutine| {
-            let who = (goroutine.id(), goroutine.count(), goroutine.wait_minutes());
-            self.hasher.hash_one((digest, who, goroutine.trace().digest()))
-        })
+        dump.goroutines().fold(
+            self.hasher.hash_one((time, crash.map(|it| &it.message))),
+            |digest, goroutine| {
+                let who = (goroutine.id(), goroutine.count(), goroutine.wait_minutes());
+                self.hasher.hash_one((digest, who, goroutine.trace().digest()))
+            },
+        )
     }
 }

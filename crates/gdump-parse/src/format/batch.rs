@@ -1,21 +1,29 @@
 //! What the scanner found in one block, before it is sorted into dumps.
 
+use std::ops::Range;
+
 use super::cursor::Spot;
 use super::profile_text::Record;
-use crate::Limit;
+use super::stacks::{Stack, Stacks};
 use crate::mark::Mark;
-use crate::model::{Crash, Format, Labels, LockReport, Producer, RaceAccess, Table, Trace};
+use crate::model::{
+    Crash, Format, Labels, LockReport, Producer, RaceAccess, Row, Table, Text, Trace,
+};
+use crate::{Limit, Spool};
 
 pub(crate) const DELTA_PROFILE: &str = "this profile has negative counts, so it holds changes, as \
     goroutine?seconds=N gives them; take it without seconds, and compare two with `gdump diff`";
 
 #[derive(Debug, Default)]
 pub(crate) struct Batch {
+    /// It has no traces. `stacks` stands for them.
     pub table: Table,
-    /// Where each row's header is.
-    pub spots: Vec<Spot>,
+    /// The stack of each row, and where its header is.
+    pub stacks: Vec<(Stack, Spot)>,
+    pub store: Stacks,
+    /// The text of all rows, until it is put away.
+    text: String,
     pub notices: Vec<Notice>,
-    pub lines: u32,
 }
 
 /// Something other than a goroutine, and where it stands among them.
@@ -124,6 +132,41 @@ impl Counted {
 }
 
 impl Batch {
+    pub fn new(store: &Stacks, text: &[u8]) -> Self {
+        /// Few goroutines take less.
+        const GOROUTINE_BYTES: usize = 400;
+        let rows = text.len() / GOROUTINE_BYTES;
+        let (stacks, pointers) = (Vec::with_capacity(rows), Vec::with_capacity(2 * rows));
+        let table = Table { rows: Vec::with_capacity(rows), pointers, ..Table::default() };
+        Self { table, stacks, store: store.clone(), text: String::new(), notices: Vec::new() }
+    }
+
+    #[inline]
+    pub fn add_row(&mut self, row: Row, stack: Stack, spot: Spot) {
+        self.table.rows.push(row);
+        self.stacks.push((stack, spot));
+    }
+
+    pub fn add_text(&mut self, text: &str) {
+        let start = self.text.len() as u64;
+        self.text.push_str(text);
+        self.table.texts.push(Text::Spooled(start..self.text.len() as u64));
+    }
+
+    /// Moves the text to the spool, or else to its rows.
+    pub fn put_text_away(&mut self, spool: Option<&dyn Spool>) {
+        let all = std::mem::take(&mut self.text);
+        let base = spool.map(|spool| spool.append(&all));
+        for text in &mut self.table.texts {
+            if let Text::Spooled(Range { start, end }) = *text {
+                *text = match base {
+                    Some(base) => Text::Spooled(base + start..base + end),
+                    None => Text::Held(all[start as usize..end as usize].into()),
+                };
+            }
+        }
+    }
+
     pub fn notice(&mut self, spot: Spot, event: Event) {
         self.notices.push(Notice { rows_before: self.table.rows.len(), spot, event });
     }

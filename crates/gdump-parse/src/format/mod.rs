@@ -18,6 +18,7 @@ mod race;
 mod scanner;
 mod section;
 mod settings;
+pub(crate) mod stacks;
 mod traceback;
 
 pub(crate) use scanner::Scanner;

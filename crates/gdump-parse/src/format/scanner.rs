@@ -1,21 +1,24 @@
 //! Finds the openings in a block of clean text and hands each to its format.
 
+use std::sync::Arc;
+
 use super::batch::{Batch, Counted, CrashHeading, Event};
 use super::cursor::{Cursor, Spot};
 use super::interner::Interner;
 use super::settings::{NotPristine, Settings};
+use super::stacks::Stacks;
 use super::traceback::{Head, TracebackReader};
 use super::{
     MAX_CAPTION_BYTES, crash, delve, go_deadlock, headless, leak_check, mid_line, panicparse,
     pprof_traces, profile_text, race,
 };
-use crate::Limit;
 use crate::grammar::location::location;
 use crate::grammar::opening::{Opening, opening};
 use crate::grammar::tokens::{is_count, lossy};
 use crate::grammar::{self, header};
 use crate::mark::Mark;
 use crate::model::{Format, GoroutineId, Producer, Row, Who};
+use crate::{Limit, Spool};
 
 /// A scanner that has seen this many frames starts afresh with the next input.
 const MAX_FRAMES_BETWEEN_INPUTS: usize = 1 << 16;
@@ -25,19 +28,30 @@ const MAX_FRAMES_BETWEEN_INPUTS: usize = 1 << 16;
 pub(crate) struct Scanner {
     tracebacks: TracebackReader,
     interner: Interner,
+    store: Stacks,
+    pub spool: Option<Arc<dyn Spool>>,
 }
 
 impl Scanner {
+    /// A scanner for another thread.
+    pub fn fork(&self) -> Self {
+        Self { store: self.store.clone(), spool: self.spool.clone(), ..Self::default() }
+    }
+
     pub fn start_input(&mut self) {
         if self.tracebacks.remembered_frames() > MAX_FRAMES_BETWEEN_INPUTS
-            || self.interner.len() > MAX_FRAMES_BETWEEN_INPUTS
+            || self.interner.len().max(self.store.len()) > MAX_FRAMES_BETWEEN_INPUTS
         {
-            *self = Self::default();
+            self.forget();
         }
     }
 
-    pub fn scan(&mut self, text: &[u8], settings: Settings) -> Result<Batch, NotPristine> {
-        let mut batch = Batch::default();
+    pub fn forget(&mut self) {
+        *self = Self { spool: self.spool.take(), ..Self::default() };
+    }
+
+    pub fn scan(&mut self, text: &[u8], settings: Settings) -> Result<Box<Batch>, NotPristine> {
+        let mut batch = Batch::new(&self.store, text);
         let mut cursor = Cursor::new(text);
         let mut caption = None;
         self.tracebacks.start_batch();
@@ -110,8 +124,8 @@ impl Scanner {
             self.check_names(spot, &mut batch, settings);
         }
         note_caption(caption, cursor.spot(), &mut batch);
-        batch.lines = cursor.spot().line;
-        Ok(batch)
+        batch.put_text_away(self.spool.as_deref());
+        Ok(Box::new(batch))
     }
 
     #[inline]
@@ -228,16 +242,11 @@ impl Scanner {
         }
         batch.notice(spot, Event::Layout(Producer::Delve));
         let labels = self.tracebacks.label_number(labels, batch);
-        let table = &mut batch.table;
-        table.rows.push(Row {
-            who: Who::One { id, parent: None },
-            trace: table.traces.len() as u32,
-            minutes: 0,
-            labels,
-        });
-        table.traces.push(trace);
-        table.texts.extend(settings.keep_text.then(Box::default));
-        batch.spots.push(spot);
+        let row = Row { who: Who::One { id, parent: None }, trace: 0, minutes: 0, labels };
+        batch.add_row(row, self.store.add(trace), spot);
+        if settings.keep_text {
+            batch.add_text("");
+        }
         if damaged {
             batch.notice(spot, Event::Damaged { upside_down: false });
         }

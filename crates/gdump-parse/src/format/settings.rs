@@ -1,5 +1,7 @@
 //! What a scan is asked for, and when it gives up on a block.
 
+use memchr::memchr_iter;
+
 use crate::Limits;
 
 /// The text is not purely what the runtime prints, so it must be unwrapped first.
@@ -17,12 +19,13 @@ pub(crate) struct Settings {
 impl Settings {
     /// Fails on a byte that may be part of an escape, if that matters.
     pub fn check(&self, text: &[u8]) -> Result<(), NotPristine> {
-        let is_suspect =
-            |byte: &u8| !matches!(byte, b' '..=b'~' | b'\t') || b"&#\\<".contains(byte);
-        let has_link = || {
-            memchr::memmem::find(text, b"](").is_some_and(|at| text[at..].starts_with(b"](http"))
+        let is_suspect = |byte: &u8| {
+            !matches!(byte, b' '..=b'~' | b'\t') | matches!(byte, b'&' | b'#' | b'\\' | b'<')
         };
-        if self.pristine_only && (text.iter().any(is_suspect) || has_link()) {
+        let has_link = || memchr_iter(b']', text).any(|at| text[at..].starts_with(b"](http"));
+        if self.pristine_only
+            && (text.iter().fold(false, |any, it| any | is_suspect(it)) || has_link())
+        {
             Err(NotPristine)
         } else {
             Ok(())

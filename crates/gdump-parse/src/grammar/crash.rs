@@ -8,7 +8,7 @@ use nom::bytes::complete::{tag, take_while_m_n};
 use nom::character::complete::{alpha1, alphanumeric1, space1};
 use nom::combinator::all_consuming;
 
-use super::tokens::{Parsed, hex_digits};
+use super::tokens::{Parsed, hex};
 use crate::model::{Crash, CrashKind};
 
 /// `SIGSEGV: segmentation violation`.
@@ -49,7 +49,7 @@ pub(crate) fn inside(line: &[u8]) -> impl Iterator<Item = (usize, CrashKind)> {
 
 /// `rax    0xca`, as under the stacks of a signal.
 pub(crate) fn is_register(line: &str) -> bool {
-    all_consuming((alphanumeric1, space1, hex_digits)).parse(line.as_bytes()).is_ok()
+    all_consuming((alphanumeric1, space1, hex)).parse(line.as_bytes()).is_ok()
 }
 
 impl Crash {

@@ -6,12 +6,12 @@ use memchr::memmem;
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_until};
-use nom::character::complete::{char, satisfy, u32, u64};
-use nom::combinator::{all_consuming, map, opt, peek};
+use nom::character::complete::{char, u32, u64};
+use nom::combinator::{all_consuming, fail, map, opt};
 use nom::multi::{many_m_n, many0};
 use nom::sequence::{delimited, preceded, terminated};
 
-use super::tokens::{Parsed, braced_labels, lossy};
+use super::tokens::{Parsed, braced_labels, decimal, lossy};
 use crate::model::{Labels, Status};
 
 /// The bracket of a header and what follows it.
@@ -33,16 +33,20 @@ pub(crate) enum Ending {
 }
 
 /// `goroutine 7 `, or from Go 1.22 `goroutine 7 gp=0xc0 m=2 mp=0xc1 `, up to the bracket.
-#[inline]
+#[inline(always)]
 pub(crate) fn id(input: &[u8]) -> Parsed<'_, u64> {
+    let (rest, id) = preceded(tag("goroutine "), decimal).parse(input)?;
+    let rest = if rest.starts_with(b" [") { &rest[1..] } else { addresses(rest)?.0 };
+    match rest {
+        [b'[', b'a'..=b'z' | b'A'..=b'Z' | b'?', ..] => Ok((rest, id)),
+        _ => fail().parse(rest),
+    }
+}
+
+fn addresses(input: &[u8]) -> Parsed<'_, ()> {
     let field =
         (alt((tag("gp="), tag("mp="), tag("m="))), take_till1(|byte| byte == b' '), char(' '));
-    let bracket = peek((char('['), satisfy(|c| c.is_ascii_alphabetic() || c == '?')));
-    let (rest, id) = delimited(tag("goroutine "), u64, char(' ')).parse(input)?;
-    if rest.starts_with(b"[") {
-        return map(bracket, |_| id).parse(rest);
-    }
-    map((many_m_n(1, 3, map(field, drop)), bracket), |_| id).parse(rest)
+    map((char(' '), many_m_n(1, 3, map(field, drop))), drop).parse(input)
 }
 
 /// A state or an attribute: text up to a comma, the closing bracket or Go 1.26's labels.

@@ -5,11 +5,11 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_while};
 use nom::character::complete::{char, u64};
-use nom::combinator::{all_consuming, map, not, opt, value};
+use nom::combinator::{all_consuming, map, opt, value};
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::location::{Location, location};
-use super::tokens::{Parsed, byte_set, hex_digits, hex_value};
+use super::tokens::{Parsed, byte_set, decimal, hex};
 use crate::model::LOWEST_ADDRESS;
 
 /// The name that Go gives a C function with no symbol.
@@ -138,16 +138,15 @@ pub(crate) fn argument_text(input: &[u8]) -> Parsed<'_, &[u8]> {
 /// An argument that can be a pointer. A `?` (Go 1.18) marks a stale value, which is never used.
 #[inline]
 pub(crate) fn pointer(input: &[u8]) -> Option<u64> {
-    let (_, digits) = terminated(hex_digits, not(char('?'))).parse(input).ok()?;
-    let value = hex_value(digits);
-    (value >= LOWEST_ADDRESS).then_some(value)
+    let (rest, value) = hex(input).ok()?;
+    (value >= LOWEST_ADDRESS && !rest.starts_with(b"?")).then_some(value)
 }
 
 /// The second argument of a system call, if it is a small number and not marked as stale.
 pub(crate) fn descriptor(arguments: &[u8]) -> Option<u64> {
     let second = arguments.split(|&byte| byte == b' ').nth(1)?;
-    let (_, digits) = terminated(hex_digits, char(',')).parse(second).ok()?;
-    Some(hex_value(digits)).filter(|&value| value < LOWEST_ADDRESS)
+    let (_, value) = terminated(hex, char(',')).parse(second).ok()?;
+    Some(value).filter(|&value| value < LOWEST_ADDRESS)
 }
 
 /// `created by main.serve`, with ` in goroutine 1` from Go 1.21.
@@ -169,7 +168,7 @@ pub(crate) fn creator_line(line: &[u8]) -> Option<(&[u8], Option<u64>)> {
 
 #[inline]
 pub(crate) fn parent(input: &[u8]) -> Parsed<'_, Option<u64>> {
-    opt(preceded(tag(" in goroutine "), u64)).parse(input)
+    opt(preceded(tag(" in goroutine "), decimal)).parse(input)
 }
 
 pub(crate) fn marker(input: &[u8]) -> Parsed<'_, Marker> {

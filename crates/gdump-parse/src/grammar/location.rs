@@ -2,13 +2,11 @@
 
 use memchr::memchr_iter;
 use nom::Parser;
-use nom::bytes::complete::take;
-use nom::character::complete::{char, space1, u32};
-use nom::combinator::{map, opt, verify};
-use nom::multi::many0_count;
+use nom::character::complete::char;
+use nom::combinator::map_res;
 use nom::sequence::preceded;
 
-use super::tokens::{Parsed, hex_digits};
+use super::tokens::{Parsed, decimal, hex};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Location<'a> {
@@ -20,11 +18,20 @@ pub(crate) struct Location<'a> {
 /// `:31 +0x25 fp=0x1 sp=0x2 pc=0x3`, giving the line and whether there is an offset.
 #[inline]
 pub(crate) fn line_and_offsets(input: &[u8]) -> Parsed<'_, (u32, bool)> {
-    let offset = opt((space1, char('+'), hex_digits));
-    let name = verify(take(3usize), |name: &[u8]| matches!(name, b"fp=" | b"sp=" | b"pc="));
-    let register = (space1, name, hex_digits);
-    let parts = (preceded(char(':'), u32), offset, many0_count(register));
-    map(parts, |(line, offset, _)| (line, offset.is_some())).parse(input)
+    let (rest, line) = preceded(char(':'), map_res(decimal, u32::try_from)).parse(input)?;
+    let (mut rest, has_offset) = after_word(rest, b"+").map_or((rest, false), |rest| (rest, true));
+    while let Some(after) = [b"fp=", b"sp=", b"pc="].iter().find_map(|it| after_word(rest, *it)) {
+        rest = after;
+    }
+    Ok((rest, (line, has_offset)))
+}
+
+/// What follows blanks, this start of a word, and a hexadecimal number.
+#[inline(always)]
+fn after_word<'a>(input: &'a [u8], start: &[u8]) -> Option<&'a [u8]> {
+    let blanks = input.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let number = input[blanks..].strip_prefix(start).filter(|_| blanks > 0)?;
+    Some(hex(number).ok()?.0)
 }
 
 /// Whether a path ends as the source files in a traceback do.

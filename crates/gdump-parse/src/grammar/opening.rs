@@ -70,7 +70,7 @@ impl Opening<'_> {
 }
 
 /// What a trimmed line opens, if anything.
-#[inline]
+#[inline(always)]
 pub(crate) fn opening(line: &[u8]) -> Option<Opening<'_>> {
     match header::id(line) {
         Ok((bracket, id)) => Some(Opening::Goroutine { id, bracket }),

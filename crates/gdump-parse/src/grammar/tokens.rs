@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take, take_while, take_while_m_n, take_while1};
+use nom::bytes::complete::{take, take_while, take_while_m_n, take_while1};
 use nom::character::complete::{char, digit1, one_of, space0, u64};
-use nom::combinator::{map, map_opt, value};
+use nom::combinator::{fail, map, map_opt, value};
 use nom::multi::{fold_many0, separated_list0};
 use nom::sequence::{delimited, preceded, separated_pair};
 use nom::{AsChar, Parser};
@@ -16,26 +16,47 @@ use crate::model::Labels;
 pub(crate) type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
 
 pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
+    // The check alone is several times faster.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+fn refuse<T>(input: &[u8]) -> Parsed<'_, T> {
+    fail().parse(input)
+}
+
+/// `31`. Numbers are on every line, and nom's own parsers of them are not inlined.
+#[inline(always)]
+pub(crate) fn decimal(input: &[u8]) -> Parsed<'_, u64> {
+    /// So many digits always fit.
+    const SAFE_DIGITS: usize = 19;
+    let (mut value, mut rest) = (0_u64, input);
+    while let [digit @ b'0'..=b'9', later @ ..] = rest {
+        (value, rest) = (value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), later);
+    }
+    match input.len() - rest.len() {
+        1..=SAFE_DIGITS => Ok((rest, value)),
+        _ => nom::character::complete::u64(input),
+    }
 }
 
 #[inline]
-pub(crate) fn hex_value(digits: &[u8]) -> u64 {
+fn add_hex_digit(value: u64, digit: &u8) -> u64 {
     // The low four bits of an ASCII digit are its value; those of a letter are 9 short.
-    digits.iter().fold(0, |sum, digit| sum << 4 | u64::from((digit & 0xf) + 9 * (digit >> 6)))
+    value << 4 | u64::from((digit & 0xf) + 9 * (digit >> 6))
 }
 
 /// `0xc000012345`.
-#[inline]
+#[inline(always)]
 pub(crate) fn hex(input: &[u8]) -> Parsed<'_, u64> {
-    map(hex_digits, hex_value).parse(input)
-}
-
-/// The same, for where the value does not matter.
-#[inline]
-pub(crate) fn hex_digits(input: &[u8]) -> Parsed<'_, &[u8]> {
     const IS_DIGIT: [bool; 256] = byte_set(b"0123456789abcdefABCDEF");
-    preceded(tag("0x"), take_while1(|byte: u8| IS_DIGIT[usize::from(byte)])).parse(input)
+    let Some(digits) = input.strip_prefix(b"0x") else { return refuse(input) };
+    let (mut value, mut rest) = (0, digits);
+    while let [digit, later @ ..] = rest
+        && IS_DIGIT[usize::from(*digit)]
+    {
+        (value, rest) = (add_hex_digit(value, digit), later);
+    }
+    if rest.len() < digits.len() { Ok((rest, value)) } else { refuse(input) }
 }
 
 /// A look-up table, which spares a mispredicted branch for each byte of mixed text.
@@ -54,7 +75,11 @@ pub(crate) fn quoted(input: &[u8]) -> Parsed<'_, String> {
         Byte(u8),
         Char(char),
     }
-    let digits = |count| map(take_while_m_n(count, count, AsChar::is_hex_digit), hex_value);
+    let digits = |count| {
+        map(take_while_m_n(count, count, AsChar::is_hex_digit), |it: &[u8]| {
+            it.iter().fold(0, add_hex_digit)
+        })
+    };
     let unicode = |count| map_opt(digits(count), |code| char::from_u32(code as u32));
     let control = alt((
         value(b'\n', char('n')),

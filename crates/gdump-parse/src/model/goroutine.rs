@@ -1,12 +1,13 @@
 //! A view of one row of a dump.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::WaitClass;
 use super::wait::{COND_OFFSET_32, COND_OFFSET_64};
 use super::{
     Address, Ancestor, Awaited, Channel, GoroutineId, LOWEST_ADDRESS, Labels, Pointer, Row, Table,
-    Trace, Who,
+    Text, Trace, Who,
 };
 
 /// One goroutine of a [`Dump`](super::Dump), or one record of a profile.
@@ -166,7 +167,19 @@ impl<'a> Goroutine<'a> {
     /// Its block of traceback text, cleaned, if [`Reader::keep_text`](crate::Reader::keep_text)
     /// was on and the input had one.
     pub fn text(self) -> Option<&'a str> {
-        self.table.texts.get(self.index).map(|text| &**text).filter(|text| !text.is_empty())
+        match self.table.texts.get(self.index)? {
+            Text::Held(text) if !text.is_empty() => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Where in the reader's spool that text is.
+    #[doc(hidden)]
+    pub fn spooled_text(self) -> Option<Range<u64>> {
+        match self.table.texts.get(self.index)? {
+            Text::Spooled(range) if !range.is_empty() => Some(range.clone()),
+            _ => None,
+        }
     }
 
     fn own_pointers(self) -> &'a [Pointer] {

@@ -26,7 +26,7 @@ pub use goroutine::Goroutine;
 pub use lock_report::{LockCall, LockReport, LockTrouble};
 pub(crate) use race::DistinctRaces;
 pub use race::{Race, RaceAccess};
-pub(crate) use table::{Pointer, Row, Table, Who};
+pub(crate) use table::{Pointer, Row, Table, Text, Who};
 pub(crate) use time::Lack;
 pub use time::Timestamp;
 pub use trace::{Elision, Trace};

@@ -1,5 +1,7 @@
 //! How goroutines are stored.
 
+use std::ops::Range;
+
 use super::{Ancestor, Awaited, GoroutineId, Labels, Trace};
 
 /// Rows, and the tables that they refer to. The side tables are sorted by row.
@@ -12,7 +14,7 @@ pub(crate) struct Table {
     pub ancestors: Vec<(u32, Box<[Ancestor]>)>,
     pub awaited: Box<[(u32, Awaited)]>,
     /// One for each row, or none at all.
-    pub texts: Vec<Box<str>>,
+    pub texts: Vec<Text>,
     /// The estimated bytes of the traces, labels, ancestors and texts. Only a dump counts them.
     pub other_size: u64,
 }
@@ -39,4 +41,17 @@ pub(crate) struct Pointer {
     pub row: u32,
     pub frame: u32,
     pub address: u64,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Text {
+    Held(Box<str>),
+    /// The bytes of a [`Spool`](crate::Spool).
+    Spooled(Range<u64>),
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self::Held(Box::default())
+    }
 }

@@ -121,6 +121,10 @@ impl Trace {
         self.0.digest
     }
 
+    pub(crate) fn is_running(&self) -> bool {
+        self.state() == Some("running")
+    }
+
     /// A hash of all that the trace holds.
     pub(crate) fn identity(&self) -> u64 {
         self.0.identity

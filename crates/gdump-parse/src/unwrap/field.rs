@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::memmem::Finder;
+use memchr::{memchr, memchr2};
 
 use super::escapes::Escape;
 use super::parts::Parts;
@@ -14,7 +15,9 @@ const MAX_OTHER_FIELDS: usize = 16;
 pub(super) struct Field {
     place: Place,
     /// The labels of the record's other fields.
-    others: Vec<Vec<u8>>,
+    others: Vec<Finder<'static>>,
+    /// That of the payload, if it has one.
+    label: Box<Finder<'static>>,
     /// Whether values carry their own line breaks, so that one without is a partial line.
     pub has_line_breaks: bool,
 }
@@ -68,9 +71,10 @@ pub(super) fn label_before(text: &[u8]) -> Option<&[u8]> {
 }
 
 /// The value after a label, and whether it is quoted.
-fn value(text: &[u8], label: &[u8]) -> Option<(Range<usize>, bool)> {
+fn value(text: &[u8], finder: &Finder<'_>) -> Option<(Range<usize>, bool)> {
+    let label = finder.needle();
     let starts_word = |&at: &usize| at == 0 || b" \t{,".contains(&text[at - 1]);
-    let after = memmem::find_iter(text, label).find(starts_word)? + label.len();
+    let after = finder.find_iter(text).find(starts_word)? + label.len();
     let is_json = label.ends_with(b":");
     let start = if is_json { text.len() - text[after..].trim_ascii_start().len() } else { after };
     if text.get(start) == Some(&b'"') {
@@ -93,17 +97,23 @@ impl Field {
                 *label != b"\"Test\":" && !matches!(&place, Place::Label(own) if own == label)
             })
             .take(MAX_OTHER_FIELDS)
-            .map(<[u8]>::to_vec)
+            .map(|label| Finder::new(label).into_owned())
             .collect();
-        Self { place, others, has_line_breaks: false }
+        let label = if let Place::Label(label) = &place { &label[..] } else { b"" };
+        Self {
+            label: Finder::new(label).into_owned().into(),
+            place,
+            others,
+            has_line_breaks: false,
+        }
     }
 
     pub fn split(&self, text: &[u8], parts: &mut Parts) -> Option<()> {
         let (payload, is_quoted) = match &self.place {
-            Place::Label(label) => value(text, label)?,
+            Place::Label(_) => value(text, &self.label)?,
             Place::Nth(index) => (strings(text).nth(*index)?, true),
         };
-        let other = |label: &Vec<u8>| value(text, label).map_or(0..0, |(range, _)| range);
+        let other = |label| value(text, label).map_or(0..0, |(range, _)| range);
         parts.fields.extend(self.others.iter().map(other));
         parts.payload = payload;
         parts.escape = if is_quoted { Escape::Backslashes } else { Escape::None };

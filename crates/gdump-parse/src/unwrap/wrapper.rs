@@ -1,5 +1,7 @@
 //! One learnt wrapping: how to split a line into its payload and the name of its stream.
 
+use std::ops::Range;
+
 use super::anchor;
 use super::cell::Cell;
 use super::escapes::Escape;
@@ -69,46 +71,75 @@ impl Wrapper {
         }
     }
 
-    /// Remembers a line's prefix, if lines that start alike can be split with no further look.
-    pub fn remember(&self, text: &[u8], parts: &Parts, memo: &mut PrefixMemo) -> bool {
-        if !matches!(&self.shape, Shape::Prefix(prefix) if !prefix.has_suffix())
-            || parts.payload.is_empty()
-            || parts.payload.start == 0
-        {
+    /// Remembers what stands around a line's payload, if lines like it can be split with no further look.
+    pub fn remember(&self, text: &[u8], parts: &Parts, memo: &mut Memo) -> bool {
+        memo.is_record = match &self.shape {
+            Shape::Prefix(prefix) if !prefix.has_suffix() => false,
+            Shape::Field(_) if parts.escape == Escape::Backslashes => true,
+            _ => return false,
+        };
+        if parts.payload.is_empty() || parts.payload.start == 0 {
             return false;
         }
-        let prefix = &text[..parts.payload.start];
-        memo.bytes.clear();
-        memo.bytes.extend_from_slice(prefix);
-        memo.mask.clear();
-        memo.mask.resize(prefix.len(), 0xff);
-        for (index, word) in parts.fields.iter().enumerate() {
-            if !self.naming_fields.contains(&index) && is_counter(&text[word.clone()]) {
-                // Digits differ only in their low four bits.
-                word.clone()
-                    .filter(|&at| text[at].is_ascii_digit())
-                    .for_each(|at| memo.mask[at] = 0xf0);
-            }
-        }
-        memo.words.clear();
-        memo.words.extend(words(&memo.bytes).zip(words(&memo.mask)));
+        let counters = parts.fields.iter().enumerate().filter(|(index, word)| {
+            !self.naming_fields.contains(index) && is_counter(&text[(*word).clone()])
+        });
+        let counters = counters.map(|(_, word)| word.clone());
+        memo.before.set(text, 0..parts.payload.start, counters.clone());
+        memo.after.set(text, parts.payload.end..text.len(), counters);
         memo.ends_line = parts.ends_line;
         true
     }
 }
 
-/// A recent prefix. The next is usually the same but for the digits of its time stamp.
+/// What stood around a recent payload. The next usually has the same but for its time stamp.
 #[derive(Debug, Default)]
-pub(super) struct PrefixMemo {
+pub(super) struct Memo {
+    pub before: Template,
+    pub after: Template,
+    /// Whether the payload is a quoted field, and not the rest of the line.
+    pub is_record: bool,
+    pub ends_line: bool,
+}
+
+impl Memo {
+    /// Whether it would learn nothing from a split line.
+    pub fn fits(&self, text: &[u8], Parts { payload, ends_line, .. }: &Parts) -> bool {
+        self.before.matches(text) == Some(payload.start)
+            && self.after.matches(&text[payload.end..]) == Some(text.len() - payload.end)
+            && self.ends_line == *ends_line
+    }
+}
+
+/// A text in which some digits may change.
+#[derive(Debug, Default)]
+pub(super) struct Template {
     bytes: Vec<u8>,
     mask: Vec<u8>,
     /// The same eight bytes at a time, with a last word that overlaps the one before.
     words: Vec<(u64, u64)>,
-    pub ends_line: bool,
 }
 
-impl PrefixMemo {
-    /// The length of the prefix, if the line starts with its like.
+impl Template {
+    fn set(
+        &mut self,
+        text: &[u8],
+        part: Range<usize>,
+        counters: impl Iterator<Item = Range<usize>>,
+    ) {
+        self.bytes.clear();
+        self.bytes.extend_from_slice(&text[part.clone()]);
+        self.mask.clear();
+        self.mask.resize(part.len(), 0xff);
+        for at in counters.flatten().filter(|at| part.contains(at) && text[*at].is_ascii_digit()) {
+            // Digits differ only in their low four bits.
+            self.mask[at - part.start] = 0xf0;
+        }
+        self.words.clear();
+        self.words.extend(words(&self.bytes).zip(words(&self.mask)));
+    }
+
+    /// Its length, if the text starts with its like.
     #[inline]
     pub fn matches(&self, text: &[u8]) -> Option<usize> {
         let head = text.get(..self.bytes.len())?;

@@ -12,4 +12,4 @@ pub use self::dot::dot;
 pub use self::folded::folded;
 pub use self::ndjson::ndjson;
 pub use self::pprof::pprof;
-pub use self::traceback::traceback;
+pub use self::traceback::{spooled_traceback, traceback};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gdump::{Analysis, Crash, CrashKind, Filter, Frame, Goroutine, Producer};
 use gdump_parse::mark::Quoted;
 
-use crate::phrases::{is_unsafe, printable};
+use crate::phrases::printable;
 
 /// Writes goroutines as the runtime prints them, and says how many.
 ///
@@ -14,6 +14,17 @@ use crate::phrases::{is_unsafe, printable};
 /// read with [`Reader::keep_text`](gdump::Reader::keep_text). A record of a profile has no id, and
 /// gets a header such as `3 goroutines [select]:`.
 pub fn traceback(analysis: &Analysis, filter: &Filter, out: &mut dyn Write) -> io::Result<u64> {
+    spooled_traceback(analysis, filter, &mut |_, _| Ok(()), out)
+}
+
+/// The same for a dump whose text is in a spool. `read` fills a buffer from the byte that it is given.
+#[doc(hidden)]
+pub fn spooled_traceback(
+    analysis: &Analysis,
+    filter: &Filter,
+    read: &mut dyn FnMut(u64, &mut [u8]) -> io::Result<()>,
+    out: &mut dyn Write,
+) -> io::Result<u64> {
     let dump = analysis.dump();
     let mut goroutines = analysis.select(filter).peekable();
     let Some(first) = goroutines.peek() else { return Ok(0) };
@@ -31,15 +42,20 @@ pub fn traceback(analysis: &Analysis, filter: &Filter, out: &mut dyn Write) -> i
     let in_report = report.map_or(0, |report| report.wanted.len());
     report.map_or(Ok(()), |report| clean_text(report.text(), out))?;
 
-    let mut written = 0;
+    let (mut written, mut buffer) = (0, Vec::new());
     for goroutine in goroutines {
         if goroutine.index() >= in_report {
             if written > 0 {
                 writeln!(out)?;
             }
-            match goroutine.text() {
-                Some(text) => clean_text(text, out)?,
-                None => from_frames(goroutine, out)?,
+            if let Some(range) = goroutine.spooled_text() {
+                buffer.resize((range.end - range.start) as usize, 0);
+                read(range.start, &mut buffer)?;
+                clean_text(str::from_utf8(&buffer).map_err(io::Error::other)?, out)?;
+            } else if let Some(text) = goroutine.text() {
+                clean_text(text, out)?;
+            } else {
+                from_frames(goroutine, out)?;
             }
         }
         written += goroutine.count();
@@ -62,7 +78,9 @@ fn heading(crash: &Crash, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn clean_text(text: &str, out: &mut dyn Write) -> io::Result<()> {
-    if !text.chars().any(|c| is_unsafe(c) && c != '\n' && c != '\t') {
+    // With no early exit, the compiler can check many bytes at once.
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
         return out.write_all(text.as_bytes());
     }
     text.lines().try_for_each(|line| {

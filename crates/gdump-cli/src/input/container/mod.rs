@@ -66,7 +66,7 @@ impl Unpacker {
         let reader = Reader::new()
             .limits(limits)
             .threads(threads)
-            .keep_text(keep.text)
+            .spool_text(keep.text.clone())
             .keep_lines(keep.log_phrases.iter().map(String::as_str));
         Self { reader, max_nesting: args.limits.max_archive_nesting, limits, dumps: None }
     }

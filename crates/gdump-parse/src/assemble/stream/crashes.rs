@@ -76,10 +76,10 @@ impl Stream {
     /// `go run` reports a panic's exit status right under the stack, which may be all that was pasted.
     pub(super) fn exited(&mut self) {
         if let Some(Held { row, preface, .. }) = &mut self.held
-            && ending::is_running(row.trace())
-            && !ending::logs_own_stack(row.trace())
+            && row.trace().is_running()
+            && !ending::logs_own_stack(&row.trace())
         {
-            preface.crash = ending::shown_by(row.trace()).or(Some(ending::untold_panic()));
+            preface.crash = ending::shown_by(&row.trace()).or(Some(ending::untold_panic()));
         }
     }
 

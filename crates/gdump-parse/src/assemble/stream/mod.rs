@@ -3,7 +3,7 @@
 mod crashes;
 mod marks;
 
-use super::boundary::{self, Held, Next, Place};
+use super::boundary::{Held, Next, Place};
 use super::builder::Rows;
 use super::ending;
 use super::open::{Flaws, Open};
@@ -24,7 +24,6 @@ const TOP_TABLE: &str = "this is the table of `pprof -top`, which has no stacks;
 pub(super) struct Stream {
     id: StreamId,
     open: Option<Open>,
-    dumps_started: u64,
     held: Option<Held>,
     /// A `panic: ` line, or any heading in mid-line, until the next goroutine shows whether it was
     /// only logged.
@@ -59,6 +58,7 @@ impl Stream {
         locate: &impl Fn(Spot) -> (Position, &'a [u8]),
         results: &mut Results,
     ) {
+        self.open.iter().for_each(|open| open.builder.prefetch(rows, end));
         while let Some(id) = rows.peek(end) {
             let (position, context) = locate(rows.spot());
             self.after_thread_rule = false;
@@ -66,14 +66,14 @@ impl Stream {
                 self.close_dump(results);
             }
             if self.panic.is_some() {
-                self.weigh_panic(id, rows.trace(), results);
+                self.weigh_panic(id, &rows.trace(), results);
             }
             if self.held.is_some() {
                 let has_caption = self.preface.caption.is_some();
-                self.release(Some(Next { id, trace: rows.trace(), has_caption }), results);
+                self.release(Some(Next { id, trace: &rows.trace(), has_caption }), results);
             }
 
-            if boundary::must_wait(rows.trace()) && !self.expects(id) {
+            if rows.stack().may_stand_alone && !self.expects(id) {
                 self.preface.start_at(position, context);
                 let preface = std::mem::take(&mut self.preface);
                 let (row, flaws) = (rows.split_off_next(), Flaws::default());
@@ -127,7 +127,7 @@ impl Stream {
         results: &mut Results,
     ) {
         // A log can say "fatal error: " for its own reasons, just before a dump that was asked for.
-        preface.crash.take_if(|_| ending::takes_profile(rows.trace()));
+        preface.crash.take_if(|_| ending::takes_profile(&rows.trace()));
         let open = self.start(preface, Format::Traceback, results);
         open.builder.claim(id);
         open.builder.take(rows);
@@ -136,9 +136,8 @@ impl Stream {
     fn start(&mut self, preface: Preface, format: Format, results: &mut Results) -> &mut Open {
         self.close_dump(results);
         self.in_other_profile = false;
-        self.dumps_started += 1;
         let dump = preface.into_dump(format, &results.source);
-        self.open.insert(Open::new(dump, self.dumps_started))
+        self.open.insert(Open::new(dump))
     }
 
     /// Starts a dump that is announced by the line here.
@@ -157,7 +156,7 @@ impl Stream {
         match place {
             Place::Nowhere => return,
             Place::Aside => {
-                let mut aside = Open::new(preface.into_dump(Format::Traceback, &results.source), 0);
+                let mut aside = Open::new(preface.into_dump(Format::Traceback, &results.source));
                 aside.builder.dump.aside = true;
                 aside.builder.take(&mut row);
                 aside.add_flaws(flaws);

@@ -80,12 +80,11 @@ impl<'a, 'r> Body<'a, 'r> {
         self.read_by_grammar(cursor)
     }
 
-    /// The fast path: takes frames for as long as they have been seen before.
+    /// Takes frames for as long as they have been seen before.
     #[inline]
     fn known_frames(&mut self, cursor: &mut Cursor<'a>) {
-        let mut previous = None;
         while self.draft.stack().creator.is_none()
-            && let Some(hit) = self.frames.next_frame(cursor.rest(), previous)
+            && let Some(hit) = self.frames.next_frame(cursor.rest())
         {
             if self.draft.text.is_some() {
                 let mut lines = *cursor;
@@ -100,7 +99,6 @@ impl<'a, 'r> Body<'a, 'r> {
                 entry => self.draft.add_call(hit.id, entry, hit.tail),
             }
             cursor.skip_to(hit.rest, 2);
-            previous = Some(hit.id);
         }
     }
 

@@ -1,13 +1,20 @@
 //! A goroutine in the making.
 
 use super::frame_cache::{Entry, Form, FrameId};
-use super::trace_cache::Outline;
 use crate::grammar::line;
 use crate::grammar::tokens::lossy;
 use crate::model::{Elision, Pointer};
 
 /// Enough to see which accounts `transfer(from, to)` was called with.
 const MAX_POINTERS_PER_FRAME: usize = 4;
+
+/// A stack as the ids of its frames.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Outline {
+    pub frames: Vec<FrameId>,
+    pub creator: Option<FrameId>,
+    pub elided: Option<Elision>,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Draft {
@@ -36,7 +43,11 @@ impl Draft {
         (self.outline.creator, self.outline.elided, self.parent) = (None, None, None);
         (self.unavailable, self.damaged, self.unfinished) = (false, false, false);
         self.upside_down = false;
-        self.text = keep_text.then(String::new);
+        let buffer = self.text.take().map(|mut text| {
+            text.clear();
+            text
+        });
+        self.text = keep_text.then(|| buffer.unwrap_or_default());
     }
 
     /// The stack that lines are being added to: the goroutine's own, or its latest ancestor's.
@@ -51,27 +62,33 @@ impl Draft {
 
     #[inline]
     pub fn add_call(&mut self, id: FrameId, entry: &Entry, arguments: &[u8]) {
-        if self.ancestors.is_empty() && entry.form == Form::Call {
-            let frame = self.outline.frames.len() as u32;
-            let pointer = |address| Pointer { row: 0, frame, address };
-            if self.waits_on_lock {
-                let words = arguments.split(|byte| matches!(byte, b' ' | b'{'));
-                let mut all =
-                    words.filter_map(line::pointer).take(MAX_POINTERS_PER_FRAME).peekable();
-                // A zero keeps the place of a stale receiver, so that no argument is taken for it.
-                if all.peek().is_some() && line::pointer(arguments).is_none() {
-                    self.pointers.push(pointer(0));
-                }
-                self.pointers.extend(all.map(pointer));
-            } else if entry.takes_pointer
-                && let Some(address) = line::pointer(arguments)
-            {
-                self.pointers.push(pointer(address));
-            } else if entry.is_system_call {
-                self.pointers.extend(line::descriptor(arguments).map(pointer));
-            }
+        if self.ancestors.is_empty() && self.reads_arguments(entry) {
+            self.add_pointers(self.outline.frames.len() as u32, arguments, entry.is_system_call);
         }
         self.stack().frames.push(id);
+    }
+
+    pub fn reads_arguments(&self, entry: &Entry) -> bool {
+        entry.form == Form::Call
+            && (self.waits_on_lock || entry.takes_pointer || entry.is_system_call)
+    }
+
+    #[inline]
+    pub fn add_pointers(&mut self, frame: u32, arguments: &[u8], is_system_call: bool) {
+        let pointer = |address| Pointer { row: 0, frame, address };
+        if self.waits_on_lock {
+            let words = arguments.split(|byte| matches!(byte, b' ' | b'{'));
+            let mut all = words.filter_map(line::pointer).take(MAX_POINTERS_PER_FRAME).peekable();
+            // A zero keeps the place of a stale receiver, so that no argument is taken for it.
+            if all.peek().is_some() && line::pointer(arguments).is_none() {
+                self.pointers.push(pointer(0));
+            }
+            self.pointers.extend(all.map(pointer));
+        } else if is_system_call {
+            self.pointers.extend(line::descriptor(arguments).map(pointer));
+        } else if let Some(address) = line::pointer(arguments) {
+            self.pointers.push(pointer(address));
+        }
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use memchr::{memchr, memchr2};
+use memchr::memchr;
 
 use crate::grammar::line;
 use crate::model::{Frame, is_object_frame};
@@ -21,7 +21,7 @@ pub(super) enum Form {
     Call,
     InlinedCall,
     Creator,
-    /// Foreign or broken. The fast path never asks for these.
+    /// Foreign or broken. `next_frame` never asks for these.
     Irregular,
 }
 
@@ -53,8 +53,6 @@ pub(super) struct Entry {
     has_offset: bool,
     function: Range<usize>,
     location: Range<usize>,
-    /// The frame that came next last time. Stacks repeat, so it usually comes next again.
-    successor: Option<FrameId>,
 }
 
 /// A frame found in the text.
@@ -114,10 +112,11 @@ impl FrameCache {
             frame,
             form: key.form,
             takes_pointer,
-            has_offset: memchr::memmem::find(key.location, b" +0x").is_some(),
+            has_offset: memchr::memrchr_iter(b'+', key.location).any(|at| {
+                key.location[..at].ends_with(b" ") && key.location[at..].starts_with(b"+0x")
+            }),
             function,
             location,
-            successor: None,
         });
         let hash = self.hasher.hash_one(key);
         self.table.insert_unique(hash, (hash, id), |&(hash, _)| hash);
@@ -131,52 +130,7 @@ impl FrameCache {
 
     /// The known frame on the next two lines of `text`, if there is one.
     #[inline]
-    pub fn next_frame<'a>(&mut self, text: &'a [u8], previous: Option<FrameId>) -> Option<Hit<'a>> {
-        let guess = previous.and_then(|id| self.entry(id).successor);
-        if let Some(hit) = guess.and_then(|id| self.confirm(id, text)) {
-            return Some(hit);
-        }
-        let hit = self.look_up(text)?;
-        if let Some(id) = previous {
-            self.entries[id as usize].successor = Some(hit.id);
-        }
-        Some(hit)
-    }
-
-    /// Compares the text with one frame as the runtime prints it, which spares the hashing.
-    #[inline]
-    fn confirm<'a>(&self, id: FrameId, text: &'a [u8]) -> Option<Hit<'a>> {
-        let entry = self.entry(id);
-        let function = &self.bytes[entry.function.clone()];
-        let (tail, second_line) = match entry.form {
-            Form::InlinedCall => {
-                (&b"..."[..], text.strip_prefix(function)?.strip_prefix(b"(...)\n\t")?)
-            }
-            Form::Call => {
-                let inner = text.strip_prefix(function)?.strip_prefix(b"(")?;
-                let (line, rest) = inner.split_at(memchr2(b'\n', b'(', inner)?);
-                let arguments =
-                    line.strip_suffix(b")").filter(|a| Form::of_call(a) == Form::Call)?;
-                (arguments, rest.strip_prefix(b"\n\t")?)
-            }
-            Form::Creator => {
-                let after = text.strip_prefix(b"created by ")?.strip_prefix(function)?;
-                let (rest, _) = line::parent(after).ok()?;
-                (&after[..after.len() - rest.len()], rest.strip_prefix(b"\n\t")?)
-            }
-            Form::Irregular => return None,
-        };
-        let end = second_line.strip_prefix(&self.bytes[entry.location.clone()])?;
-        let rest = match end {
-            [b'\n', rest @ ..] => rest,
-            _ if entry.has_offset && end.starts_with(b" fp=0x") => &end[memchr(b'\n', end)? + 1..],
-            _ => return None,
-        };
-        Some(Hit { id, tail, rest })
-    }
-
-    #[inline]
-    fn look_up<'a>(&self, text: &'a [u8]) -> Option<Hit<'a>> {
+    pub fn next_frame<'a>(&self, text: &'a [u8]) -> Option<Hit<'a>> {
         let (first, text) = split_line(text)?;
         let (function, tail, form) = match line::creator_line(first) {
             Some((function, _)) => {

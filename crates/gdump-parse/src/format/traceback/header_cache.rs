@@ -1,5 +1,7 @@
 //! Looks the bracket of a header up by its bytes.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -10,11 +12,11 @@ use crate::model::{Labels, Status, WaitClass};
 /// Labels can make every header distinct, and then remembering them gains nothing.
 const MAX_REMEMBERED: usize = 1 << 14;
 
-pub(super) type StatusId = u32;
-
 #[derive(Debug, Clone)]
 pub(super) struct Header {
-    pub status: StatusId,
+    status: u32,
+    /// The same in every thread.
+    pub status_hash: u64,
     pub class: WaitClass,
     pub minutes: u32,
     pub labels: Option<Labels>,
@@ -35,11 +37,12 @@ impl HeaderCache {
         self.headers.get(bracket).cloned()
     }
 
-    pub fn insert(&mut self, bracket: &[u8]) -> Header {
+    pub fn insert(&mut self, bracket: &[u8], hasher: &impl BuildHasher) -> Header {
         let (rest, parsed) = header::bracket(bracket).unwrap_or_default();
         let class = parsed.status.state.as_deref().map_or(WaitClass::Unknown, WaitClass::of_state);
         let header = Header {
-            status: self.statuses.insert_full(parsed.status).0 as StatusId,
+            status_hash: hasher.hash_one(&parsed.status),
+            status: self.statuses.insert_full(parsed.status).0 as u32,
             class,
             minutes: parsed.minutes,
             labels: parsed.labels,
@@ -52,7 +55,7 @@ impl HeaderCache {
         header
     }
 
-    pub fn status(&self, id: StatusId) -> &Status {
-        &self.statuses[id as usize]
+    pub fn status(&self, header: &Header) -> &Status {
+        &self.statuses[header.status as usize]
     }
 }

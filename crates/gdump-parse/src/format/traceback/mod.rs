@@ -5,7 +5,7 @@ mod draft;
 mod frame_cache;
 mod header_cache;
 mod reader;
+mod skim;
 mod tears;
-mod trace_cache;
 
 pub(super) use reader::{Head, TracebackReader};

@@ -6,7 +6,7 @@ use nom::character::complete::digit0;
 use nom::combinator::all_consuming;
 
 use crate::grammar::location::location;
-use crate::grammar::tokens::hex_digits;
+use crate::grammar::tokens::hex;
 
 /// Whether other text inside a stack starts with the start of a function's name.
 ///
@@ -35,5 +35,5 @@ pub(super) fn is_end_of_name(function: &[u8]) -> bool {
 
 /// `0 +0x1d`: the last digits of a line number, and the offset.
 pub(super) fn is_end_of_location(text: &[u8]) -> bool {
-    all_consuming((digit0, tag(" +"), hex_digits)).parse(text).is_ok()
+    all_consuming((digit0, tag(" +"), hex)).parse(text).is_ok()
 }

@@ -21,7 +21,7 @@ use super::line::{Line, PLAIN_STREAM, StreamId};
 use super::output::Output;
 use super::parts::Parts;
 use super::unfold::Fold;
-use super::wrapper::{PrefixMemo, Wrapper};
+use super::wrapper::{Memo, Wrapper};
 use super::{anchor, reflow, scrub};
 use crate::Position;
 use crate::grammar::header;
@@ -73,7 +73,7 @@ pub(super) struct Layer {
     inner: Option<Box<Layer>>,
 
     /// The latest prefix, and the one before: time stamps often alternate between two lengths.
-    memos: [(PrefixMemo, Option<StreamIndex>); 2],
+    memos: [(Memo, Option<StreamIndex>); 2],
     parts: Parts,
     name: Vec<u8>,
     decoded: Vec<u8>,
@@ -368,15 +368,24 @@ impl Layer {
 /// Whether a line is shaped like a call or a location, with no room for a header in it.
 #[inline]
 fn is_like_frame(text: &[u8]) -> bool {
-    /// In a longer line, a header could hide between ends that look like a frame's.
-    const SHORT: usize = 160;
     match text {
         [] => true,
-        [b'\t', .., b'0'..=b'9' | b'a'..=b'f'] | [b'a'..=b'z', .., b')'] => {
-            text.len() < SHORT || (text.len() < 4 * SHORT && memchr(b'[', text).is_none())
-        }
+        [b'\t', rest @ ..] => is_like_location(rest),
+        [b'a'..=b'z', .., b')'] => hides_no_header(text),
         _ => text.starts_with(b"created by ") && memchr(b'[', text).is_none(),
     }
+}
+
+#[inline]
+fn is_like_location(text: &[u8]) -> bool {
+    matches!(text, [.., b'0'..=b'9' | b'a'..=b'f']) && hides_no_header(text)
+}
+
+#[inline]
+fn hides_no_header(text: &[u8]) -> bool {
+    /// In a longer line, a header could hide between ends that look like a frame's.
+    const SHORT: usize = 160;
+    text.len() < SHORT || (text.len() < 4 * SHORT && memchr(b'[', text).is_none())
 }
 
 /// Whether a line is a header with no labels, no escapes and nothing around it.

@@ -39,8 +39,9 @@ impl Layer {
         for (memo, stream) in &self.memos {
             if let Some((wrapping, stream)) = *stream
                 && !is_bare
+                && !memo.is_record
                 && line.complete
-                && let Some(length) = memo.matches(line.text)
+                && let Some(length) = memo.before.matches(line.text)
             {
                 let (prefix, text) = line.text.split_at(length);
                 let context = if line.context.is_empty() || !has_clock(line.context) {
@@ -115,12 +116,13 @@ impl Layer {
 
     /// Passes on the payload of the line that was just split.
     fn deliver(&mut self, stream: StreamIndex, line: Line<'_>, out: &mut Output) {
-        self.memos.swap(0, 1);
-        let (memo, remembered) = &mut self.memos[0];
-        *remembered = self.wrappings[stream.0]
-            .wrapper
-            .remember(line.text, &self.parts, memo)
-            .then_some(stream);
+        let (memo, remembered) = &self.memos[0];
+        if *remembered != Some(stream) || !memo.fits(line.text, &self.parts) {
+            self.memos.swap(0, 1);
+            let (memo, remembered) = &mut self.memos[0];
+            let wrapper = &self.wrappings[stream.0].wrapper;
+            *remembered = wrapper.remember(line.text, &self.parts, memo).then_some(stream);
+        }
 
         let Parts { payload, escape, ends_line, .. } = &self.parts;
         let (before, after) = (&line.text[..payload.start], &line.text[payload.end..]);
