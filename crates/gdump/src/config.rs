@@ -67,17 +67,25 @@ pub enum ConfigError {
     },
 }
 
-/// The numbers that the rules go by. `docs/configuration.md` gives the reason for each default.
+/// The numbers that the rules go by. Each comment gives the reason for the default.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Thresholds {
+    /// Printed minutes can be 2 too high.
     pub stuck_minutes: u32,
+    /// Older goroutines must have waited longer, and fewer than ten give too few pairs to tell.
     pub leak_count: u64,
+    /// Waits move in steps of 2 minutes, and a trend takes three steps.
     pub leak_minutes: u32,
+    /// Their waits say nothing, and a program may rightly keep a few dozen loops for its tenants.
     pub waking_leak_count: u64,
+    /// Longer than a watch lives before it is renewed.
     pub idle_minutes: u32,
+    /// At client-go's default of 5 requests a second, that is a wait of 20 seconds.
     pub throttled_count: u64,
+    /// What one scheduler queue holds.
     pub runnable_count: u64,
+    /// The depth at which `encoding/json` gives up.
     pub recursion_frames: u64,
 }
 

@@ -42,6 +42,7 @@ pub(crate) enum Job {
     AwayFromLoop,
 }
 
+/// What a group waits for, which job it is in, and its lifecycle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Activity {
     pub wait: Wait,
