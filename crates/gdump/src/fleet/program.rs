@@ -61,6 +61,31 @@ struct Place {
     /// The idle ones among those. Whether they are hidden depends on every process's findings.
     idle: u64,
     spread: Spread,
+    /// The waits of each process in `spread`.
+    waits: Vec<WaitRange>,
+}
+
+impl Place {
+    fn add(&mut self, process: u32, group: &Group) {
+        self.spread.add(process, group.count);
+        let waits = WaitRange { min: group.shortest_wait(), max: group.longest_wait() };
+        match self.waits.get_mut(self.spread.0.len() - 1) {
+            Some(known) => *known = spanning(*known, waits),
+            None => self.waits.push(waits),
+        }
+    }
+
+    fn waits_in_each(&self, processes: usize) -> Vec<Option<WaitRange>> {
+        let mut all = vec![None; processes];
+        for (&(process, _), &waits) in self.spread.0.iter().zip(&self.waits) {
+            all[process as usize] = (waits.max > 0).then_some(waits);
+        }
+        all
+    }
+}
+
+fn spanning(a: WaitRange, b: WaitRange) -> WaitRange {
+    WaitRange { min: a.min.min(b.min), max: a.max.max(b.max) }
 }
 
 #[derive(Debug)]
@@ -72,6 +97,8 @@ pub(super) struct Siblings {
     places: IndexMap<u64, Place, RandomState>,
     /// The goroutines of each process, less the runtime's own, which only some formats show.
     sizes: Spread,
+    /// The same goroutines, by the function that they were started in.
+    entries: HashMap<u64, Spread>,
     things: IndexMap<String, Spread, RandomState>,
     findings: IndexMap<String, (Finding, Vec<u32>), RandomState>,
     /// The worst of the ignored findings with each fingerprint.
@@ -87,6 +114,7 @@ impl Siblings {
             processes: Vec::new(),
             places: IndexMap::default(),
             sizes: Spread::default(),
+            entries: HashMap::default(),
             things: IndexMap::default(),
             findings: IndexMap::default(),
             ignored: HashMap::default(),
@@ -121,24 +149,24 @@ impl Siblings {
             .add(process, snapshot.groups().filter(|it| !it.housekeeping).map(|it| it.count).sum());
         let mut place_of_group = Vec::with_capacity(snapshot.groups().len());
         for group in snapshot.groups() {
+            let likeness = Likeness::of(group);
+            if !group.housekeeping {
+                self.entries.entry(likeness.entry).or_default().add(process, group.count);
+            }
             // The creator is left out, so that profiles count with tracebacks.
-            let entry = self.places.entry(Likeness::of(group).place);
+            let entry = self.places.entry(likeness.place);
             let id = format!("{:08x}", entry.key() >> 32);
             place_of_group.push(entry.index());
             let place = entry.or_insert_with(|| Place {
                 group: Group { id, count: 0, ..group.without_ids() },
                 idle: 0,
                 spread: Spread::default(),
+                waits: Vec::new(),
             });
-            place.spread.add(process, group.count);
+            place.add(process, &group);
             let shown = filter.count_in(group);
             place.group.count += shown;
             place.idle += if group.idle { shown } else { 0 };
-            let (min, max) = (
-                place.group.shortest_wait().min(group.shortest_wait()),
-                place.group.longest_wait().max(group.longest_wait()),
-            );
-            place.group.wait_minutes = (max > 0).then_some(WaitRange { min, max });
         }
         for (_, thing) in snapshot.census.counts(snapshot) {
             self.things.entry(thing.name).or_default().add(process, thing.count);
@@ -185,7 +213,8 @@ impl Siblings {
             .values()
             .filter(|place| !place.group.housekeeping)
             .map(|place| (Counted::Place(&place.group), &place.spread));
-        let typical = self.sizes.median(self.len());
+        // Not the median size, because the process of that size may itself have grown.
+        let typical: u64 = self.entries.values().map(|it| it.median(self.len())).sum();
         let mut by_process: HashMap<u32, Vec<Difference<'_>>> = HashMap::default();
         for (what, spread) in things.chain(places).filter(|_| self.len() >= FEWEST_SIBLINGS) {
             let median = spread.median(self.len());
@@ -194,7 +223,15 @@ impl Siblings {
             {
                 // Goroutines that merely wait elsewhere, as in a younger process, make it no larger.
                 let surplus = self.sizes.0[process as usize].1.saturating_sub(typical);
-                if SHOWS_IN_SIZE.is_reached(surplus, count - median) {
+                let is_more = match what {
+                    Counted::Thing(_) => true,
+                    Counted::Place(place) => {
+                        let mut known = by_process.get(&process).into_iter().flatten();
+                        SHOWS_IN_SIZE.is_reached(surplus, count - median)
+                            || known.any(|it| it.what.is_thing_of(place))
+                    }
+                };
+                if is_more {
                     by_process.entry(process).or_default().push(Difference { what, count, median });
                 }
             }
@@ -252,15 +289,17 @@ impl Siblings {
     pub fn report(&self, view: &View, findings: &[Finding]) -> ProgramReport {
         let (has_id, hides_idle) = (view.filter.id_test(findings), view.filter.idle_test(findings));
         let mut groups = Vec::new();
-        for Place { group, idle, spread } in self.places.values() {
+        for place @ Place { group, idle, spread, waits } in self.places.values() {
             let count = if hides_idle(&group.id) { group.count - idle } else { group.count };
             if count > 0 && has_id(&group.id) {
+                let wait_minutes = waits.iter().copied().reduce(spanning).filter(|it| it.max > 0);
                 groups.push(FleetGroup {
-                    group: Group { count, ..group.clone() },
+                    group: Group { count, wait_minutes, ..group.clone() },
                     processes: spread.0.len() as u64,
                     median: spread.median(self.len()),
                     max: spread.ranked(self.len(), self.len() - 1),
                     counts: spread.in_each(self.len()),
+                    waits: place.waits_in_each(self.len()),
                 });
             }
         }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
-use crate::group::Group;
+use crate::group::{Group, WaitRange};
 use crate::verdict::{Health, Verdict};
 
 /// What many processes share, and where they differ.
@@ -89,4 +89,7 @@ pub struct FleetGroup {
     /// How many each of the program's processes has, in their order and before any filter.
     #[serde(default)]
     pub counts: Vec<u64>,
+    /// How long those have waited, in the same order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waits: Vec<Option<WaitRange>>,
 }

@@ -145,3 +145,18 @@ fn goroutines_that_only_wait_elsewhere_make_no_outlier() {
     let outliers: Vec<_> = report.programs[0].processes.iter().map(|it| it.outlier).collect();
     assert_eq!(outliers, [false, false, false, true]);
 }
+
+#[test]
+fn a_process_of_the_median_size_can_be_an_outlier() {
+    let mut fleet = fleet::Fleet::new(View::default());
+    for counts in [[6, 6, 6], [6, 6, 6], [80, 6, 6], [6, 200, 6], [6, 6, 300]] {
+        let mut process = Process::aged(30);
+        for (stack, count) in ["app.watch:9", "app.poll:5", "app.send:7"].into_iter().zip(counts) {
+            process = process.with(go("select", 30, stack).times(count));
+        }
+        fleet.add(&process.analysis());
+    }
+    let report = fleet.report();
+    let outliers = report.findings.iter().map(|it| &it.finding).filter(|it| it.rule == "outlier");
+    assert_eq!(Vec::from_iter(outliers.map(|it| it.count)), [294, 194, 74]);
+}

@@ -30,6 +30,12 @@ pub(crate) enum Counted<'a> {
     Place(&'a Group),
 }
 
+impl Counted<'_> {
+    pub fn is_thing_of(self, place: &Group) -> bool {
+        matches!(self, Self::Thing(name) if place.thing.as_deref() == Some(name))
+    }
+}
+
 /// How far one process is from its siblings in one respect.
 #[derive(Debug)]
 pub(crate) struct Difference<'a> {
@@ -78,7 +84,10 @@ pub(crate) fn finding(
         Counted::Place(place) => Some(place.id.clone()),
         Counted::Thing(_) => None,
     }));
-    finding.count = goroutines.saturating_sub(typical);
+    // A process of the typical size can still have too many at some places.
+    let at_places = differences.iter().filter(|it| matches!(it.what, Counted::Place(_)));
+    let excess = at_places.map(|it| it.count - it.median).sum();
+    finding.count = goroutines.saturating_sub(typical).max(excess);
     finding.with_subject(match differences[0].what {
         Counted::Thing(thing) => thing,
         Counted::Place(place) => &place.name,
