@@ -137,7 +137,7 @@ pub(super) fn show_other_end(context: Context<'_>, group: GroupRef<'_>, finding:
         finding.chain.iter().rev().filter_map(|step| snapshot.group_by_id(step.group.as_ref()?));
     let behind = steps
         .filter(|it| graph.blocker(it.index) == Some(group.index))
-        .find_map(GroupRef::wait_in_source);
+        .find_map(|it| Some((it, it.wait_in_source()?)));
     if let Some(operand) = group.awaited().find(|it| !it.ends.is_empty()) {
         let place = operand.parties.first().map_or(&operand.ends[0], |party| &party.place);
         let label = match operand.operation {
@@ -150,6 +150,15 @@ pub(super) fn show_other_end(context: Context<'_>, group: GroupRef<'_>, finding:
         show(finding, place, &label);
     }
     // The bug's own lines need the room more.
-    let behind = behind.filter(|_| finding.bug.is_none() || finding.code.len() < 3);
-    behind.into_iter().for_each(|wait| show(finding, &wait.place, "others wait here"));
+    if let Some((other, wait)) = behind.filter(|_| finding.bug.is_none() || finding.code.len() < 3)
+    {
+        let label = if graph.blocker(group.index) == Some(other.index) {
+            "the other half of the deadlock waits here"
+        } else if graph.path_from(group.index).any(|it| it == other.index) {
+            "another part of the deadlock waits here"
+        } else {
+            "others wait here"
+        };
+        show(finding, &wait.place, label);
+    }
 }
