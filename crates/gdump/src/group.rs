@@ -48,6 +48,10 @@ pub struct Group {
     /// What the process's memory says that they wait on, such as `chan int (8 of 8)` or a file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waits_on: Option<String>,
+    /// The addresses of the locks that they wait for, where the dump shows them. Of very many
+    /// locks only some are listed, and a fleet lists none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locks: Vec<String>,
     /// How many goroutines carry each pprof label, as `key=value`. Only the commonest 20 are listed.
     pub labels: IndexMap<String, u64>,
     /// How the goroutines are accounted for. If they differ, this is the most worrying account.
@@ -145,6 +149,7 @@ impl Group {
             origins: self.origins.clone(),
             thing: self.thing.clone(),
             waits_on: self.waits_on.clone(),
+            locks: Vec::new(),
             labels: self.labels.clone(),
             code: self.code.clone(),
             ..*self

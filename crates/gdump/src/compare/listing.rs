@@ -4,6 +4,7 @@ use super::report::{DiffGroup, Trend};
 use super::span::Span;
 use super::tracks::Track;
 use crate::group::{Group, WaitRange};
+use crate::snapshot::list_locks;
 
 impl Track<'_> {
     /// Gives `None` if the filter hides it in every dump.
@@ -27,7 +28,7 @@ impl Track<'_> {
         let members = groups()
             .flat_map(|group| group.members())
             .filter(|&member| filter.admits_member(member));
-        let mut goroutine_ids: Vec<_> = members.filter_map(|member| member.id()).collect();
+        let mut goroutine_ids: Vec<_> = members.clone().filter_map(|member| member.id()).collect();
         goroutine_ids.sort_unstable();
         let longest = groups().map(|group| group.longest_wait()).max().filter(|&max| max > 0);
         let wait_minutes = longest.map(|max| WaitRange {
@@ -51,6 +52,7 @@ impl Track<'_> {
                 count: counts[last],
                 goroutine_ids,
                 wait_minutes,
+                locks: list_locks(members),
                 ..example.without_ids()
             },
             trend: Trend::of(&counts),

@@ -1,11 +1,22 @@
-//! Says in a few words what a process's memory shows a group to be waiting on.
+//! Says in a few words what a group waits on.
 
 use foldhash::HashSet;
 use gdump_parse::{Awaited, Goroutine, WaitClass};
+use indexmap::IndexSet;
 
 use crate::display::number;
+use crate::tuning::sample;
 
 const MAX_NAMED: usize = 3;
+const MAX_LOCKS_LISTED: usize = 64;
+
+/// The addresses of the locks that the first of these goroutines wait for.
+pub(crate) fn list_locks<'a>(members: impl Iterator<Item = Goroutine<'a>>) -> Vec<String> {
+    let waiters =
+        members.take(sample::FOR_ADDRESSES).filter(|it| it.trace().class() == WaitClass::Lock);
+    let locks: IndexSet<_> = waiters.filter_map(Goroutine::waits_on).collect();
+    locks.iter().take(MAX_LOCKS_LISTED).map(ToString::to_string).collect()
+}
 
 /// `chan int (8 of 8)`, `5 different channels, such as chan error (unbuffered)`, or a file. The
 /// cases of a select are joined by `or`.

@@ -15,6 +15,8 @@ use crate::display::{label_text, short_function};
 use crate::group::{Group, WaitRange};
 
 const MAX_LABELS_LISTED: usize = 20;
+/// So that listing locks takes no time to speak of, however many stacks there are.
+const MAX_GROUPS_WITH_LOCKS: usize = 256;
 
 /// A group's place in [`Grouping::groups`].
 pub(crate) type GroupIndex = usize;
@@ -129,6 +131,10 @@ impl Grouping {
             grouping.groups[index].waits_on =
                 super::describe_awaited(grouping.members(index, dump));
         }
+        let at_locks = (0..).zip(&grouping.groups).filter(|(_, it)| it.class == WaitClass::Lock);
+        for index in Vec::from_iter(at_locks.map(|(index, _)| index).take(MAX_GROUPS_WITH_LOCKS)) {
+            grouping.groups[index].locks = super::list_locks(grouping.members(index, dump));
+        }
         grouping
     }
 
@@ -221,6 +227,7 @@ fn describe(
         idle: facts.is_idle,
         leaked: tally.leaked,
         waits_on: None,
+        locks: Vec::new(),
         labels: IndexMap::new(),
         account: Account::default(),
         why: Vec::new(),

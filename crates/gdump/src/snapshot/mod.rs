@@ -21,7 +21,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use gdump_parse::{CrashKind, Dump, Goroutine, GoroutineId};
 
-pub(crate) use self::awaited::describe_awaited;
+pub(crate) use self::awaited::{describe_awaited, list_locks};
 pub(crate) use self::census::Census;
 use self::clock::Clock;
 pub(crate) use self::coverage::Coverage;

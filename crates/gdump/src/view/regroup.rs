@@ -12,7 +12,9 @@ use crate::analysis::Analysis;
 use crate::display::label_text;
 use crate::display::{short_frame, short_function};
 use crate::group::Group;
-use crate::snapshot::{GroupIndex, GroupRef, Tally, count_labels, describe_awaited, short_ids};
+use crate::snapshot::{
+    GroupIndex, GroupRef, Tally, count_labels, describe_awaited, list_locks, short_ids,
+};
 
 /// The goroutines of one group of the view.
 #[derive(Default)]
@@ -119,6 +121,7 @@ fn with_members<'a>(
             .map(Goroutine::count)
             .sum(),
         waits_on: describe_awaited(members.clone()),
+        locks: list_locks(members.clone()),
         labels: count_labels(members),
         ..template.without_ids()
     })
