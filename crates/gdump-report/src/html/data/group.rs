@@ -2,7 +2,7 @@
 
 use gdump::compare::DiffGroup;
 use gdump::fleet::FleetGroup;
-use gdump::{Account, Elision, Group, Origin, Suspect, TreeNode, WaitClass};
+use gdump::{Account, Elision, Group, Origin, Suspect, TreeNode, WaitClass, WaitRange};
 use serde::Serialize;
 
 use super::answer::CodeData;
@@ -21,9 +21,8 @@ pub(super) struct GroupData<'a> {
     origins: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     creator: Option<usize>,
-    /// The longest wait, and the range in words.
     #[serde(skip_serializing_if = "Option::is_none")]
-    wait: Option<(u32, String)>,
+    wait: Option<Wait>,
     #[serde(flatten)]
     ids: Ids,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,10 +36,22 @@ pub(super) struct GroupData<'a> {
     leaked: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     waits_on: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    locks: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     labels: Vec<(&'a str, u64)>,
     #[serde(flatten)]
     across: Option<Across<'a>>,
+}
+
+/// The longest wait, and the range in words.
+#[derive(Serialize)]
+struct Wait(u32, String);
+
+impl Wait {
+    fn new(range: WaitRange) -> Self {
+        Self(range.max, range.to_string())
+    }
 }
 
 /// What a comparison knows about a group.
@@ -48,7 +59,7 @@ pub(super) struct GroupData<'a> {
 #[serde(rename_all = "snake_case")]
 enum Across<'a> {
     History { counts: &'a [u64], per_minute: Option<f64>, survivors: Option<u64> },
-    Spread { processes: u64, median: u64, max: u64, counts: &'a [u64] },
+    Spread { processes: u64, median: u64, max: u64, counts: &'a [u64], waits: Vec<Option<Wait>> },
 }
 
 #[derive(Serialize)]
@@ -87,7 +98,7 @@ impl<'a> GroupData<'a> {
             frames: symbols.stack(&group.frames),
             origins: group.origins.iter().map(letter).collect(),
             creator: symbols.optional(&group.created_by),
-            wait: group.wait_minutes.map(|range| (range.max, range.to_string())),
+            wait: group.wait_minutes.map(Wait::new),
             ids: Ids::new(&group.goroutine_ids, limit),
             elided: group.elided,
             thing: group.thing.as_deref(),
@@ -95,6 +106,7 @@ impl<'a> GroupData<'a> {
             code: group.code.as_deref().map(CodeData::new),
             leaked: (group.leaked > 0).then_some(group.leaked),
             waits_on: group.waits_on.as_deref(),
+            locks: &group.locks,
             labels: group.labels.iter().map(|(label, &count)| (label.as_str(), count)).collect(),
             across: None,
         }
@@ -115,6 +127,7 @@ impl<'a> GroupData<'a> {
             median: shared.median,
             max: shared.max,
             counts: &shared.counts,
+            waits: shared.waits.iter().map(|range| range.map(Wait::new)).collect(),
         };
         Self { across: Some(spread), ..Self::new(&shared.group, IdLimit::FEWEST, symbols) }
     }

@@ -29,7 +29,10 @@ function suspectsCard(index) {
   const list = paged("suspects", el("ul", "bullets suspects"), suspects, 4, (suspect) => {
     const frame = suspect.look_at === null ? null : frameTable[suspect.look_at];
     const link = groupLink(index, { account: "unexplained", group: suspect.group }, "", suspect.description);
-    return el("li", "", link, frame && el("p", "name", placeView(frame.place)));
+    const group = groupById(index, suspect.group);
+    const hasTwin = suspects.some((it) => it !== suspect && it.description === suspect.description);
+    const place = frame && el("p", "name", placeView(frame.place));
+    return el("li", "", link, place, hasTwin && group && distinctionView(index, group));
   });
   return el("div", "card wide", el("h3", "", "Suspects, likeliest first"), list);
 }

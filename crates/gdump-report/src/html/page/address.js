@@ -35,8 +35,12 @@ function parsePlace(hash) {
   const place = {};
   for (const key of PLACE_KEYS) {
     const value = values.get(key);
-    if (value !== null) place[key] = value;
+    // No group is open if that list is empty. Any other empty value says nothing.
+    if (value !== null && (value !== "" || key === "open")) place[key] = value;
   }
+  // A plain anchor, such as `#stacks`, names a section.
+  const anchor = /^#([\w-]+)(?:&|$)/.exec(hash);
+  if (anchor) place.to ??= anchor[1];
   return place;
 }
 

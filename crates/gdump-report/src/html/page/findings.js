@@ -31,6 +31,34 @@ function bulletsView(title, key, items) {
 
 /**
  * @param {Finding} finding
+ * @param {Row[]} rows Its stacks, which hold more or fewer goroutines than it counts.
+ */
+function whyCountsDiffer({ rule, title, count, groups, part }, rows) {
+  const ids = new Set(groups);
+  const [held, own] = [goroutinesIn(rows), goroutinesIn(rows.filter(({ group }) => ids.has(group.id)))];
+  const reasons = [`The finding counts ${counted(count)}; these stacks hold ${number(held)}.`];
+  if (held > own) reasons.push(`It leaves out the ${number(held - own)} in stacks that are only a symptom or a cause.`);
+  if (own === count) return reasons.join(" ");
+
+  if (title.startsWith("before the restart")) {
+    reasons.push("Its count is from before the restart, and the stacks are of the last dump.");
+  } else if (rule === "outlier") {
+    reasons.push("It counts how many more this process has than the median of its program.");
+  } else if (rule === "idle-since-startup") {
+    reasons.push("It counts only the share that has been idle since start-up.");
+  } else if (own > count) {
+    const merged = page.command === "summarize" ? "" : ", since a comparison merges similar stacks";
+    reasons.push(`These also hold ${counted(own - count)} that it is not about${merged}.`);
+  } else if (rule === "crash") {
+    reasons.push("It counts each time that the panic was logged.");
+  } else if (page.parts[part].hidden > 0) {
+    reasons.push("A filter hides the rest.");
+  }
+  return reasons.join(" ");
+}
+
+/**
+ * @param {Finding} finding
  * @param {number | null} ordinal Cleared findings have none.
  */
 function findingStacks(finding, ordinal) {
@@ -55,17 +83,17 @@ function findingStacks(finding, ordinal) {
         " ",
         finding.roots.includes(group.id) && el("span", "tag", "cause"),
         finding.symptoms.includes(group.id) && el("span", "tag", "symptom"),
+        distinctionView(part, group),
       ),
       stateBadge(group),
     ),
   );
   const all = ordinal !== null && rows.length > 1 && fragment(part, { ...scope, stacks: `${ordinal}` });
   const differs = hidden === 0 && finding.count > 0 && held !== finding.count;
-  const difference = `The finding counts ${counted(finding.count)}; these stacks hold ${number(held)}.`;
   return [
     el("h3", "", "Stacks ", all && el("a", { href: all }, `list all ${number(rows.length)}, with ${counted(held)}`)),
     list,
-    differs && el("p", "status muted", difference),
+    differs && el("p", "status muted", whyCountsDiffer(finding, rows)),
     hidden > 0 && el("p", "status muted", `${counted(hidden, "stack")} hidden by a filter or regrouped.`),
   ];
 }
@@ -76,17 +104,39 @@ function siteView({ short, place }) {
 }
 
 /**
+ * The line to look at, or why a leak has none.
+ * @param {Finding} finding
+ */
+function findingLine(finding) {
+  const heading = el("h3", "", "Look at");
+  if (finding.look_at !== null) return [heading, siteView(frameTable[finding.look_at])];
+  if (finding.kind !== "leak") return [];
+  const group = groupById(finding.part, groupIdsOf(finding)[0]);
+  let why = "Their stacks show no line of the program's own that made them.";
+  if (finding.rule === "outlier") {
+    why = "This finding compares counts, which do not tell what made the goroutines.";
+  } else if (group?.creator !== undefined) {
+    why = "A library started them. The dump has the library's go statement, but not the program's call.";
+  } else if (group && group.count > 0) {
+    why = "They run only library code, and this dump does not record who started them.";
+  }
+  return [heading, el("p", "no-line", `There is no line to show. ${why}`)];
+}
+
+/**
  * Who started the goroutines of a leak, since that is where it is mended.
  * @param {Finding} finding
  */
 function findingParents(finding) {
   if (finding.kind !== "leak") return [];
   const [id] = groupIdsOf(finding);
-  const lineage = lineageView(finding.part, id, 3);
-  if (lineage) return [el("h3", "", "Started by"), el("p", "", lineage)];
-  // A comparison has no tree, but it has the `go` statement.
   const site = frameTable[groupById(finding.part, id)?.creator ?? -1];
-  return site ? [el("h3", "", "Started at"), siteView(site)] : [];
+  const ancestors = ancestorViews(finding.part, id, 3);
+  const lineage = ancestors.map((view, at) => el("li", "", at === 0 ? "Parent: " : "Its parent: ", view));
+  const caveat = "A dump shows where a parent is now, and not what it was doing when it started them.";
+  const started = site ? [el("h3", "", "Started by"), siteView(site)] : [];
+  if (lineage.length === 0) return started;
+  return [...started, el("h3", "", "Ancestors"), el("ul", "lineage", lineage), el("p", "status muted", caveat)];
 }
 
 /**
@@ -95,14 +145,12 @@ function findingParents(finding) {
  */
 function findingBody(finding, ordinal) {
   const key = findingKey(finding);
-  const frame = finding.look_at === null ? null : frameTable[finding.look_at];
   const reasons = [
     ...bulletsView("Evidence", key, finding.evidence),
     finding.calls && el("h3", "", "Calls"),
     finding.calls && el("p", "", finding.calls),
     ...bulletsView("But", key, finding.against),
-    frame && el("h3", "", "Look at"),
-    frame && siteView(frame),
+    ...findingLine(finding),
     ...finding.code.map(codeView),
     finding.advice && el("h3", "", "What to do"),
     finding.advice && el("p", "", finding.advice),
@@ -169,6 +217,6 @@ function findingsView({ findings, cleared }) {
  * @param {Finding} finding
  */
 function unfoldFinding(finding) {
-  pageTo("findings", answerFor(finding.part).findings.indexOf(finding));
-  folds.set(findingKey(finding), 1);
+  reveal("findings", [answerFor(finding.part).findings.indexOf(finding)]);
+  folds.set(findingKey(finding), true);
 }

@@ -108,3 +108,24 @@ function flameBoxAt(part, path) {
   }
   return box;
 }
+
+/**
+ * The box under another root that has the same stacks, or else the nearest that has its callers'.
+ * @param {FlameBox} root
+ * @param {FlameBox} old
+ * @returns {FlameBox}
+ */
+function counterpartOf(root, old) {
+  if (!old.parent) return root;
+  const reached = new Map(old.stacks.map(({ group, next }) => [group, next]));
+  /** @param {FlameBox} box */
+  const leadsThere = ({ stacks }) => stacks.some(({ group, next }) => next >= (reached.get(group) ?? Infinity));
+  if (!leadsThere(root)) return counterpartOf(root, old.parent);
+  for (let box = root; ; ) {
+    const children = flameChildren(box);
+    const [from, to] = [children.findIndex(leadsThere), children.findLastIndex(leadsThere)];
+    if (from < 0) return box;
+    if (old.origin === "bundle" && from < to) return bundleOf(box, from, to);
+    box = children[from];
+  }
+}

@@ -52,7 +52,8 @@ function flameView(part) {
   }
 
   function changeRoot() {
-    show(flameRootPath(ownOnly.checked, hideIdle.checked));
+    const zoomed = flameBoxAt(part, currentPlace().zoom ?? "all") ?? root;
+    show(counterpartOf(flameRoot(part, flameRootPath(ownOnly.checked, hideIdle.checked)), zoomed).path);
   }
 
   /** @param {FlameBox} box */

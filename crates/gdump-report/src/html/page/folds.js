@@ -1,6 +1,6 @@
 // Things that unfold. What is unfolded is kept apart from the elements, so that Back can draw it again.
 
-/** @type {Map<string, number>} By key: 1 or 0 for open or closed, or how many items a list shows. */
+/** @type {Map<string, boolean | number[]>} By key: whether it is open, or which later items a list shows. */
 let folds = new Map();
 
 /**
@@ -8,7 +8,7 @@ let folds = new Map();
  * @param {boolean} atFirst
  */
 function isUnfolded(key, atFirst) {
-  return folds.has(key) ? folds.get(key) === 1 : atFirst;
+  return folds.has(key) ? folds.get(key) === true : atFirst;
 }
 
 /**
@@ -41,11 +41,12 @@ function lazyDetails(className, summary, content, open, onToggle) {
  */
 function fold(key, className, summary, content, openAtFirst = false) {
   const open = isUnfolded(key, openAtFirst);
-  return lazyDetails(className, summary, content, open, (now) => folds.set(key, Number(now)));
+  return lazyDetails(className, summary, content, open, (now) => folds.set(key, now));
 }
 
 /**
- * Draws the first items, and more on request, so that a long list costs what a short one does.
+ * Draws the first items, those that were asked for, and a button for each gap, so that a long list
+ * costs what a short one does.
  * @template T
  * @param {string} key
  * @param {HTMLElement} list
@@ -55,32 +56,46 @@ function fold(key, className, summary, content, openAtFirst = false) {
  */
 function paged(key, list, items, first, draw) {
   const STEP = 100;
-  let shown = 0;
-  const more = button("", showMore, "more");
-  const holder = el(list instanceof HTMLUListElement ? "li" : "div", "more-holder", more);
-  /** @param {number} count */
-  function show(count) {
-    const rows = items.slice(shown, shown + count).map((item, at) => draw(item, shown + at));
-    shown += rows.length;
-    const left = items.length - shown;
-    more.textContent = left > STEP ? `Show ${STEP} more of ${number(left)}` : `Show ${left} more`;
-    holder.remove();
-    append(list, rows, left > 0 && holder);
-    return rows;
+  /** @type {(from: number, to: number) => HTMLElement[]} */
+  function stretch(from, to) {
+    const revealed = new Set(revealedIn(key));
+    const nodes = [];
+    for (let at = from; at < to; ) {
+      let end = at;
+      while (end < to && end >= first && !revealed.has(end)) end++;
+      // A button would take the room of a single item.
+      nodes.push(end - at > 1 ? gap(at, end) : draw(items[at], at));
+      at = Math.max(end, at + 1);
+    }
+    return nodes;
   }
-  function showMore() {
-    focusWithin(show(STEP)[0]);
-    folds.set(key, shown);
+  /** @type {(from: number, to: number) => HTMLElement} */
+  function gap(from, to) {
+    const left = to - from;
+    const label = left > STEP ? `Show ${STEP} more of ${number(left)}` : `Show ${left} more`;
+    const holder = el(list instanceof HTMLUListElement ? "li" : "div", "more-holder", button(label, showMore, "more"));
+    function showMore() {
+      reveal(key, Array.from({ length: Math.min(left, STEP) }, (_, at) => from + at));
+      const nodes = stretch(from, to);
+      holder.replaceWith(...nodes);
+      focusWithin(nodes[0]);
+    }
+    return holder;
   }
-  show(Math.max(items.length === first + 1 ? first + 1 : first, folds.get(key) ?? 0));
-  return list;
+  return append(list, stretch(0, items.length));
+}
+
+/** @param {string} key */
+function revealedIn(key) {
+  const indexes = folds.get(key);
+  return Array.isArray(indexes) ? indexes : [];
 }
 
 /**
- * Has a paged list reach an item when it is next drawn.
+ * Has a paged list show some items when it is next drawn, without those before them.
  * @param {string} key
- * @param {number} index
+ * @param {number[]} indexes
  */
-function pageTo(key, index) {
-  folds.set(key, Math.max(folds.get(key) ?? 0, index + 1));
+function reveal(key, indexes) {
+  folds.set(key, [...new Set([...revealedIn(key), ...indexes])]);
 }

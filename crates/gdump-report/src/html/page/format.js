@@ -44,3 +44,15 @@ function sum(items, measure) {
 function largest(items, measure) {
   return items.reduce((most, item) => Math.max(most, measure(item)), 1);
 }
+
+/**
+ * @template Key, T
+ * @param {Map<Key, T[]>} lists
+ * @param {Key} key
+ * @param {T} item
+ */
+function addTo(lists, key, item) {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

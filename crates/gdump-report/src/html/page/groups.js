@@ -9,24 +9,28 @@ const FEW_GROUPS = 3;
  * @param {Row[]} rows
  */
 function openGroups(place, rows) {
-  if (place.open !== undefined) return new Set(place.open.split("."));
+  if (place.open !== undefined) return new Set(place.open.split(".").filter(Boolean));
   const isScoped = SCOPE_KEYS.some((key) => key in place);
   const count = rows.length <= FEW_GROUPS ? rows.length : Number(isScoped);
   return new Set(rows.slice(0, count).map(({ group }) => group.id));
 }
 
 /**
- * What to say of the goroutines that were searched for and are not listed.
+ * What to say of the goroutines and locks that were searched for and are not listed.
  * @param {number} part
  * @param {Term[]} terms
  * @param {Row[]} rows
  */
 function absenceNotes(part, terms, rows) {
   const notes = [];
-  for (const { id, excludes, idHits } of terms) {
-    if (id !== null && !excludes && !rows.some(({ group }) => idHits.has(group))) notes.push(whyAbsent(part, id));
+  for (const term of terms.filter(({ excludes }) => !excludes)) {
+    const { id, idHits, text } = term;
+    if (id !== null && !rows.some(({ group }) => idHits.has(group))) notes.push(whyAbsent(part, id));
+    if (!term.isAddress || page.parts[part].groups.some((group) => factWith(group, term))) continue;
+    if (page.command === "fleet") notes.push("A fleet's report holds no addresses. Summarize the one dump.");
+    else notes.push(`The page keeps only addresses of locks that are waited for, and ${text} is not among them.`);
   }
-  return notes;
+  return [...new Set(notes)];
 }
 
 /** @param {number} index */
@@ -36,39 +40,38 @@ function stacksView(index) {
   const search = el("input", {
     id: "search",
     type: "search",
-    placeholder: "Function, file, state, label or id; -word excludes",
+    placeholder: "Function, file, state, id or a pasted line; -word excludes",
     "aria-label": "Search stacks",
     "aria-keyshortcuts": "/",
     spellcheck: "false",
     autocapitalize: "off",
-    oninput: typed,
-    onblur: () => (isTyping = false),
   });
   const options = ORDERS.map(({ key, label }) => el("option", { value: key }, label));
   options.unshift(el("option", { value: "" }, "Report order"));
   const order = el("select", { id: "order", "aria-label": "Order" }, options);
   const hideIdle = el("input", { id: "hide-idle", type: "checkbox" });
-  order.addEventListener("change", () => change({ sort: order.value || undefined, open: currentPlace().open }));
+  order.addEventListener("change", () => change({ sort: order.value || undefined }));
   hideIdle.addEventListener("change", () => change({ idle: hideIdle.checked ? "hide" : undefined }));
   const status = el("p", { class: "status muted", role: "status" });
   const list = el("div", "groups");
-  let isTyping = false;
+  /** @type {Set<string>} Also those that a filter hides for now. */
+  let open = new Set();
 
   /**
    * @param {Place} changes
    * @param {(place: Place) => void} record
    */
   function change(changes, record = pushPlace) {
-    record({ ...withoutTarget(currentPlace()), open: undefined, ...changes, to: "stacks" });
+    const place = withoutTarget(currentPlace());
+    record({ ...place, open: [...open].join(".") || place.open, ...changes, to: "stacks" });
     folds.delete("groups");
     draw();
   }
 
-  /** A search is one step for Back, however many keys it took. Nobody searches within one group. */
-  function typed() {
-    change({ q: search.value || undefined, group: undefined }, isTyping ? replacePlace : pushPlace);
-    isTyping = true;
-  }
+  // A search is one step for Back, however many keys it took. Nobody searches within one group.
+  watchTyping(search, (isAnother) => {
+    change({ q: search.value || undefined, group: undefined, open: undefined }, isAnother ? pushPlace : replacePlace);
+  });
 
   /** @param {readonly (keyof Place)[]} keys */
   function drop(keys) {
@@ -77,9 +80,11 @@ function stacksView(index) {
     byId("stacks").focus({ preventScroll: true });
   }
 
-  function recordOpen() {
-    const ids = [...list.querySelectorAll(".group[open]")].map((view) => view.getAttribute("data-group"));
-    replacePlace({ ...withoutTarget(currentPlace()), open: ids.join("."), to: "stacks" });
+  /** @type {(id: string, isOpen: boolean) => void} */
+  function recordOpen(id, isOpen) {
+    if (isOpen) open.add(id);
+    else open.delete(id);
+    replacePlace({ ...withoutTarget(currentPlace()), open: [...open].join("."), to: "stacks" });
   }
 
   function draw() {
@@ -99,9 +104,12 @@ function stacksView(index) {
     const isNarrowed = scopes.length > 0 || place.idle === "hide";
     const widen = isNarrowed && button("Clear the filters", () => drop([...SCOPE_KEYS, "idle"]), "more");
     replace(list, rows.length === 0 && el("p", "nothing muted", "No stack matches. ", widen));
-    const open = openGroups(place, rows);
-    pageTo("groups", rows.findLastIndex(({ group }) => open.has(group.id)));
-    paged("groups", list, rows, 40, (row) => groupView(index, row, terms, open.has(row.group.id), recordOpen));
+    open = openGroups(place, rows);
+    reveal("groups", [...rows.keys()].filter((at) => open.has(rows[at].group.id)));
+    paged("groups", list, rows, 40, (row) => {
+      const { id } = row.group;
+      return groupView(index, row, terms, open.has(id), (isOpen) => recordOpen(id, isOpen));
+    });
   }
 
   const { q = "", sort, idle } = currentPlace();

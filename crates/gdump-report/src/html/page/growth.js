@@ -98,10 +98,11 @@ function growthView(index) {
   const legend = lines.map(({ counts, tone }, at) => {
     const [first, last] = [counts[0], counts[counts.length - 1]];
     const group = movers[at - 1];
+    const name = groupLink(index, { group: group?.id }, "name", group?.name ?? "all goroutines");
     return el(
       "li",
       `key ${tone}`,
-      group ? groupLink(index, { group: group.id }, "name", group.name) : el("span", "name", "all goroutines"),
+      el("span", "label", name, group && distinctionView(index, group)),
       el("span", "muted", `${number(first)} → ${number(last)}`),
       el("b", "", signed(last - first)),
     );

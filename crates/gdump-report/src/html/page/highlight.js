@@ -68,7 +68,8 @@ function matchesView(group, terms, shown) {
     if (word === null || term.excludes || term.idHits.has(group) || shown.toLowerCase().includes(word)) continue;
     const frame = frameTable[frameWith(group, term) ?? -1];
     const candidates = frame ? [frame.short, frame.place, frame.full] : [factWith(group, term) ?? ""];
-    texts.add(candidates.find((text) => text.toLowerCase().includes(word)) ?? "");
+    const found = candidates.find((text) => text.toLowerCase().includes(word));
+    if (found) texts.add(found);
   }
   const ids = idsMatched(group, terms).map((id) => el("span", "", "goroutine ", el("mark", "", id)));
   const matches = [...ids, ...[...texts].map((text) => el("span", "searched", text))];

@@ -5,7 +5,7 @@
  * @property {number} scroll
  * @property {number} flameScroll
  * @property {number[]} focus The index of each element among its siblings, from the body down.
- * @property {[string, number][]} folds
+ * @property {[string, boolean | number[]][]} folds
  */
 
 /** @type {Map<number, Spot>} By entry. One that Back has left can no longer be written to. */

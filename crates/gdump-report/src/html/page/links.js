@@ -30,7 +30,8 @@ function healthOf(part) {
  */
 function partList(label, indexes, current) {
   const list = el("nav", { class: "picker", "aria-label": label });
-  return paged(label, list, indexes, Math.max(12, indexes.indexOf(current) + 1), (index) => {
+  reveal(`parts ${label}`, [indexes.indexOf(current)]);
+  return paged(`parts ${label}`, list, indexes, 12, (index) => {
     const part = page.parts[index];
     const health = healthOf(part);
     return el(

@@ -44,9 +44,10 @@ function targetOf(place) {
 
 /** @param {HTMLElement} target */
 function goTo(target) {
-  target.scrollIntoView({ block: target.matches(".branch") ? "center" : "start" });
+  // First, because scrolling leaves no room for the top bar while that has the focus.
   if (target instanceof HTMLDetailsElement) focusWithin(target);
   else target.focus({ preventScroll: true });
+  target.scrollIntoView({ block: target.matches(".branch") ? "center" : "start" });
 }
 
 /** Shows a view that has not been seen before. */
@@ -55,8 +56,9 @@ function visit() {
   const part = partOf(place);
   const isAnotherPart = drawnPart >= 0 && part !== drawnPart;
   if (isAnotherPart) {
-    // A fleet's findings are the same for every program.
-    folds = new Map([...folds].filter(([key]) => page.answer && key.startsWith("finding")));
+    // The list of parts is the same for every part, and so are a fleet's findings.
+    const shared = page.answer ? /^(parts|finding)/ : /^parts/;
+    folds = new Map([...folds].filter(([key]) => shared.test(key)));
   }
   const finding = nth(answerFor(part).findings, place.finding);
   const branch = nth(forestOf(part).branches, place.branch);
@@ -110,7 +112,7 @@ function startSearch() {
   if (byId("stacks").getBoundingClientRect().top > innerHeight) {
     pushPlace({ ...withoutTarget(currentPlace()), to: "stacks" });
   }
-  byId("stacks").scrollIntoView();
+  goTo(byId("stacks"));
   search.focus();
   search.select();
 }

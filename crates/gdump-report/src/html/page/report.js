@@ -41,25 +41,23 @@ function changeOf(group) {
   return counts[counts.length - 1] - counts[0];
 }
 
-/** @typedef {{number: number, severity: string, isCause: boolean}} Mention */
+/** @typedef {{number: number, finding: Finding, isCause: boolean}} Mention */
 
-/** @type {Map<string, Mention>[]} */
+/** @type {Map<string, Mention[]>[]} */
 const mentionCache = [];
 
 /**
- * For each group of a part, the most important finding that names it.
+ * For each group of a part, the findings that name it, most important first.
  * @param {number} part
  */
 function mentionsIn(part) {
   if (mentionCache[part]) return mentionCache[part];
-  /** @type {Map<string, Mention>} */
+  /** @type {Map<string, Mention[]>} */
   const mentions = new Map();
   answerFor(part).findings.forEach((finding, index) => {
     if (finding.part !== part) return;
     const causes = new Set(finding.roots);
-    for (const id of groupIdsOf(finding).filter((id) => !mentions.has(id))) {
-      mentions.set(id, { number: index + 1, severity: finding.severity, isCause: causes.has(id) });
-    }
+    for (const id of groupIdsOf(finding)) addTo(mentions, id, { number: index + 1, finding, isCause: causes.has(id) });
   });
   mentionCache[part] = mentions;
   return mentions;

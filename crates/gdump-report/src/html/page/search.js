@@ -1,16 +1,18 @@
 // Searching groups. Every word must occur, and no word that starts with `-`. Quotes join words.
+// Of several ids or addresses one is enough, since each names goroutines of its own.
 
 /**
  * @typedef {object} Term
  * @property {boolean} excludes
  * @property {string | null} text In lower case. `goroutine 391` has none, and means only the id.
  * @property {bigint | null} id
+ * @property {boolean} isAddress
  * @property {boolean[]} frameHits Frames are shared, so each is tested once and not for every stack.
  * @property {Set<Group>} idHits
  */
 
-/** An id as a dump or a report words it, with the rest of a pasted header; or a phrase; or a word. */
-const TERM = /(-?)(?:"?(?:goroutine\s+#?|#)(\d+)\b(?:\s+\w+=\S+)*(?:\s*\[.*(?:\]|$))?[:,.]?"?|"([^"]*)"?|(\S+))/g;
+/** An id, a phrase or a word. */
+const TERM = /(-?)(?:["(]?#(\d+)\b[:,.)"]*|"([^"]*)"?|(\S+))/g;
 
 /**
  * @param {Part} part
@@ -19,16 +21,20 @@ const TERM = /(-?)(?:"?(?:goroutine\s+#?|#)(\d+)\b(?:\s+\w+=\S+)*(?:\s*\[.*(?:\]
 function parseQuery(part, query) {
   /** @type {Term[]} */
   const terms = [];
-  for (const [, minus, goroutine, quoted, bare] of query.toLowerCase().matchAll(TERM)) {
-    const text = quoted ?? bare ?? null;
+  for (const [, minus, goroutine, quoted, bare] of withoutNoise(query.toLowerCase()).matchAll(TERM)) {
+    const word = bare === undefined ? null : withoutPunctuation(bare);
+    const text = quoted?.trim() ?? word;
     if (text === "" || text === "-") continue;
-    const digits = goroutine ?? (/^\d+$/.test(bare ?? "") ? bare : null);
+    const digits = goroutine ?? (/^\d+$/.test(word ?? "") ? word : null);
     const id = digits === null ? null : BigInt(digits);
+    // Line 43 is not line 430.
+    const test = /\.\w+:\d+$/.test(text ?? "") ? "endsWith" : "includes";
     terms.push({
       excludes: minus === "-",
       text,
       id,
-      frameHits: text === null ? [] : frameTexts().map((frame) => frame.includes(text)),
+      isAddress: /^0x[\da-f]+$/.test(text ?? ""),
+      frameHits: text === null ? [] : frameTexts().map((frame) => frame[test](text)),
       idHits: new Set(id === null ? [] : part.groups.filter((group) => holdsId(group, id))),
     });
   }
@@ -57,10 +63,11 @@ function frameWith({ frames, creator }, { frameHits }) {
  * @param {Group} group
  * @param {Term} term
  */
-function factWith(group, { text }) {
+function factWith(group, { text, isAddress }) {
   if (text === null) return undefined;
   const labels = group.labels?.map(([label]) => label) ?? [];
-  return [group.name, group.state, group.id, group.thing, ...labels].find((it) => it?.toLowerCase().includes(text));
+  const facts = [group.name, group.state, group.id, group.thing, ...labels, ...(isAddress ? (group.locks ?? []) : [])];
+  return facts.find((it) => it?.toLowerCase().includes(text));
 }
 
 /**
@@ -68,10 +75,15 @@ function factWith(group, { text }) {
  * @param {Term[]} terms
  */
 function matchesAll(group, terms) {
-  return terms.every((term) => {
+  let [wantsOne, hasOne] = [false, false];
+  for (const term of terms) {
     const occurs = term.idHits.has(group) || (frameWith(group, term) ?? factWith(group, term)) !== undefined;
-    return occurs !== term.excludes;
-  });
+    const isAlternative = !term.excludes && (term.id !== null || term.isAddress);
+    if (!isAlternative && occurs === term.excludes) return false;
+    wantsOne ||= isAlternative;
+    hasOne ||= isAlternative && occurs;
+  }
+  return hasOne || !wantsOne;
 }
 
 /**

@@ -1,6 +1,6 @@
 // Which groups the list of stacks shows for an address, and in what order.
 
-/** @typedef {{group: Group, count: number}} Row The count is of the goroutines that are meant. */
+/** @typedef {{group: Group, count: number, wait?: Wait | null}} Row Of the goroutines that are meant. */
 
 /**
  * @typedef {object} Scope A part of the address that narrows the list.
@@ -85,7 +85,8 @@ function scopedRows(part, place) {
   for (const group of page.parts[part].groups) {
     let most = Infinity;
     for (const scope of scopes) most = Math.min(most, scope.count(group));
-    if (most > 0) rows.push({ group, count: Math.min(most, group.count) });
+    const wait = place.process === undefined ? group.wait : nth(group.spread?.waits ?? [], place.process);
+    if (most > 0) rows.push({ group, count: Math.min(most, group.count), wait });
   }
   return rows;
 }
@@ -112,7 +113,7 @@ const unevenness = ({ group }) => (group.spread ? group.spread.max - group.sprea
 /** @type {{key: string, label: string, only?: string, compare: (a: Row, b: Row) => number}[]} */
 const ALL_ORDERS = [
   { key: "count", label: "Most goroutines", compare: (a, b) => b.count - a.count },
-  { key: "wait", label: "Longest wait", compare: (a, b) => (b.group.wait?.[0] ?? 0) - (a.group.wait?.[0] ?? 0) },
+  { key: "wait", label: "Longest wait", compare: (a, b) => (b.wait?.[0] ?? 0) - (a.wait?.[0] ?? 0) },
   { key: "depth", label: "Deepest stack", compare: (a, b) => b.group.frames.length - a.group.frames.length },
   { key: "name", label: "Name", compare: (a, b) => byText(a.group.name, b.group.name) },
   { key: "state", label: "State", compare: (a, b) => byText(a.group.state, b.group.state) },

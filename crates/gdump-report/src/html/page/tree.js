@@ -42,21 +42,25 @@ function subtree(nodes, start) {
 }
 
 /**
- * Links to a group's nearest ancestors in the tree, its parent first.
+ * Where a group's nearest ancestors are now, its parent first. That is seldom where they were
+ * when they started it.
  * @param {number} part
  * @param {string} id
  * @param {number} most
  */
-function lineageView(part, id, most) {
-  const links = [];
+function ancestorViews(part, id, most) {
+  const views = [];
   let branch = forestOf(part).byGroup.get(id)?.parent;
-  while (branch && links.length < most) {
+  while (branch && views.length < most) {
+    const group = groupById(part, branch.group ?? "");
     const href = fragment(part, { branch: String(branch.ordinal) });
-    links.push(el("a", { href, title: "Show in the creation tree" }, el("code", "", branch.name)));
+    const link = el("a", { href, title: "Show in the creation tree" }, el("code", "", branch.name));
+    let now = group && isIdle(part, group) ? "now idle in " : "now in ";
+    if (branch.group === null) now = "exited or unknown, once in ";
+    views.push(el("span", "", now, link));
     branch = branch.parent;
   }
-  if (links.length === 0) return null;
-  return el("span", "lineage", links.flatMap((link, at) => (at > 0 ? [" ← ", link] : [link])));
+  return views;
 }
 
 /**
@@ -68,9 +72,9 @@ function unfoldBranch(part, target) {
   /** @type {Branch | null} */
   let branch = target;
   while (branch) {
-    folds.set(`branch ${branch.ordinal}`, 1);
+    folds.set(`branch ${branch.ordinal}`, true);
     const siblings = branch.parent?.children ?? forestOf(part).roots;
-    pageTo(`children ${branch.parent?.ordinal ?? 0}`, siblings.indexOf(branch));
+    reveal(`children ${branch.parent?.ordinal ?? 0}`, [siblings.indexOf(branch)]);
     branch = branch.parent;
   }
 }
@@ -89,14 +93,14 @@ function treeView(index) {
   /** @param {Branch} branch */
   function branchView(branch) {
     const { name, group, state, count, children, ordinal } = branch;
-    const mention = mentionsIn(index).get(group ?? "");
+    const mention = mentionsIn(index).get(group ?? "")?.[0];
     const known = group === null ? undefined : groupById(index, group);
     const item = el("li", branch.inferred ? "inferred" : "");
     const toggle = button("", flip, "toggle");
     toggle.ariaLabel = `Goroutines started by ${name}`;
     function flip() {
       const open = item.children.length === 1;
-      folds.set(`branch ${ordinal}`, Number(open));
+      folds.set(`branch ${ordinal}`, open);
       setOpen(open);
     }
     /** @param {boolean} open */
@@ -110,9 +114,10 @@ function treeView(index) {
       "label",
       count > 1 && el("b", "", `${number(count)} ×`),
       groupLink(index, { group: group ?? undefined }, "name", name),
+      known && distinctionView(index, known),
       state !== null && stateBadge({ state, class: known?.class ?? "unknown" }),
       group === null && el("span", "muted", "parent exited or unknown"),
-      mention && el("span", `severity ${mention.severity}`, `finding ${mention.number}`),
+      mention && mentionTag(mention),
       branch.inferred && el("span", "tag guess", "inferred"),
     );
     const href = !regrouped && fragment(index, { under: String(ordinal) });
@@ -129,6 +134,6 @@ function treeView(index) {
   const caveat = tree.some((node) => node.inferred)
     ? " This dump has no parent ids, so links are inferred from creation sites."
     : "";
-  const hint = `Who started whom. Bars count descendants too.${caveat}`;
+  const hint = `Who started whom, each by where it is now. Bars count descendants too.${caveat}`;
   return section("tree", "Creation tree", hint, el("div", "card tree", listOf(0, roots, 10)));
 }

@@ -87,7 +87,7 @@
  * @property {number[]} frames Innermost first.
  * @property {string} origins For each frame: `a`pplication, `l`ibrary or `s`tandard.
  * @property {number} [creator]
- * @property {[longest: number, range: string]} [wait]
+ * @property {Wait} [wait]
  * @property {string} [ids] The first and the last.
  * @property {string} [id_steps] From 0 to each id but the last: `7,2*3` is 7, 9, 11 and 13.
  * @property {boolean} [lacks_ids]
@@ -97,10 +97,12 @@
  * @property {Code} [code]
  * @property {number} [leaked]
  * @property {string} [waits_on]
+ * @property {string[]} [locks] The addresses of those that it waits for.
  * @property {[label: string, count: number][]} [labels]
  * @property {{counts: number[], per_minute: number | null, survivors: number | null}} [history]
- * @property {{processes: number, median: number, max: number, counts: number[]}} [spread]
+ * @property {{processes: number, median: number, max: number, counts: number[], waits: (Wait | null)[]}} [spread]
  *
+ * @typedef {[longest: number, range: string]} Wait
  * @typedef {{after: number, count: number | null}} Elision
  *
  * @typedef {object} TreeNode

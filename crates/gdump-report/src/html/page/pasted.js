@@ -1,0 +1,38 @@
+// Text that is pasted from a dump or a report, reduced to what the page knows of a stack.
+
+/** `goroutine 7 gp=0xc0 m=nil [select, 5 minutes]:`, or its start. A label may hold a bracket. */
+const HEADER = /(?:goroutines?\s+#?|#)(\d+)\b(?:\s+(?:gp|m|mp)=\S+)*(?:\s*\[(?:"(?:[^"\\]|\\.)*"|[^\]])*\]?)?/g;
+
+/** What a dump prints beside functions, places and states, and what stands between ids. */
+const NOISE = [
+  /(?<=[\w\]])\([\da-fx{}?,._\s]*(?:\)|$)/g, // post(0xc000012340, {0x1?, ...})
+  /\s*(?:\+|\b(?:fp|sp|pc)=)0x[\da-f]*/g, // main.go:43 +0x45 fp=0xc0
+  /#\s+0x[\da-f]+|\b\d+ @(?: 0x[\da-f]+)+/g, // The program counters of a profile.
+  /\bcreated by\b/g,
+  / in goroutine \d+/g, // The parent, after its `go` statement.
+  /, (?:\d+ minutes|locked to thread)/g,
+  /\.\.\.\w+ frames elided\.\.\./g,
+  /(?<=\d,?)\s+(?:and|or|…)(?=\s+(?:#?\d|goroutine))/g, // 391 and 104
+  /(?<=(?:^|\s)[\d,]+),(?=\d)/g, // 391,104
+];
+
+/**
+ * @param {string} query In lower case.
+ * @returns {string} With each header as `#7`.
+ */
+function withoutNoise(query) {
+  // No stack has the frames of several goroutines, so their ids stand for them.
+  const headers = query.match(HEADER)?.filter((header) => header.endsWith("]")) ?? [];
+  let text = headers.length > 1 ? headers.join(" ") : query;
+  for (const noise of NOISE) text = text.replace(noise, " ");
+  return text.replace(HEADER, "#$1");
+}
+
+/**
+ * A word without the punctuation of its sentence, as in `(loyalty.go:43),` or `0xc000012340?}`.
+ * @param {string} word
+ */
+function withoutPunctuation(word) {
+  const opened = word.replace(/^[([{]+(?!\*)/, "");
+  return opened.replace(/[([{]/.test(opened) ? /[,:;?]+$/ : /[,:;?)\]}]+$/, "");
+}
