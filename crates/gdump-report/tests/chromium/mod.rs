@@ -230,7 +230,15 @@ impl Browser {
 
     pub fn press(&mut self, key: &str) {
         let text = if key == "Enter" { "\r" } else { "" };
-        self.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "key": key, "text": text}));
+        // The browser's own actions go by the code.
+        let code = match key {
+            "Backspace" => 8,
+            "Tab" => 9,
+            _ => 0,
+        };
+        let down =
+            json!({"type": "keyDown", "key": key, "text": text, "windowsVirtualKeyCode": code});
+        self.call("Input.dispatchKeyEvent", down);
         self.call("Input.dispatchKeyEvent", json!({"type": "keyUp", "key": key}));
     }
 

@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::chromium::Browser;
+use crate::pages::testdata;
 
 const DATA: &str = "document.getElementById('data').textContent";
 const IS_LOADED: &str = "document.activeElement === one('iframe')";
@@ -14,10 +15,6 @@ fn open() -> Browser {
     let mut browser = Browser::start();
     browser.open(&std::fs::read_to_string(std::env::var("GDUMP_PAGE").unwrap()).unwrap(), "");
     browser
-}
-
-fn testdata(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name).canonicalize().unwrap()
 }
 
 /// The data of the command's own report, for files of one folder.

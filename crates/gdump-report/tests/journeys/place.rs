@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{informer_leak, search};
+use super::{informer_leak, search, sort_by};
 use crate::chromium::Browser;
 use crate::pages;
 
@@ -94,7 +94,7 @@ fn an_address_holds_the_view(browser: &mut Browser, page: &str) {
     browser.click(".flame button:nth-child(2)");
     browser.click("#overview a.bar");
     browser.click("#hide-idle");
-    browser.eval("one('#order').value = 'name'; one('#order').dispatchEvent(new Event('change'))");
+    sort_by(browser, "name");
     search(browser, "k8s -\"a&b=c\"");
     browser.click(".group:nth-child(2) summary");
     browser.expect("location.hash.includes('open=')");

@@ -1,8 +1,8 @@
 //! Pages for the HTML tests, made from recorded and generated dumps.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gdump::fleet::Fleet;
 use gdump::{Analyzer, Contents, Reader, View};
@@ -16,9 +16,12 @@ pub const LOCK_CYCLE: &str = "faults/lock-order.14m.txt.gz";
 
 pub const INFORMER_LEAK: &str = "servers/operator-1.3.1020s.txt.gz";
 
+pub fn testdata(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name).canonicalize().unwrap()
+}
+
 pub fn recorded(name: &str) -> Contents {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name);
-    Reader::new().read(name, std::fs::File::open(path).unwrap()).unwrap()
+    Reader::new().read(name, std::fs::File::open(testdata(name)).unwrap()).unwrap()
 }
 
 pub fn written(write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>) -> String {
@@ -55,24 +58,32 @@ pub fn mixed() -> String {
 
 /// An operator that leaks informers.
 pub fn diff() -> String {
-    let dumps = ["0.0090s", "1.0340s", "2.0640s", "3.1020s"]
-        .iter()
-        .flat_map(|time| recorded(&format!("servers/operator-1.{time}.txt.gz")).dumps);
+    diff_of(
+        &["0.0090s", "1.0340s", "2.0640s", "3.1020s"].map(|it| format!("servers/operator-1.{it}")),
+    )
+}
+
+pub fn diff_of(names: &[impl Display]) -> String {
+    let dumps = names.iter().flat_map(|name| recorded(&format!("{name}.txt.gz")).dumps);
     let report = gdump::compare::diff(&Analyzer::new(), dumps.collect(), &View::default());
     written(|out| html::diff(&report, out))
 }
 
 /// Five operators, of which one leaks, and a proxy.
 pub fn fleet() -> String {
-    let mut fleet = Fleet::new(View::default());
-    for name in [
+    fleet_of(&[
         "operator-0.0.0090s",
         "operator-0.1.0340s",
         "operator-0.2.0640s",
         "operator-0.3.1020s",
         "operator-1.3.1020s",
         "traefik-healthy.2.1886s",
-    ] {
+    ])
+}
+
+pub fn fleet_of(servers: &[impl Display]) -> String {
+    let mut fleet = Fleet::new(View::default());
+    for name in servers {
         fleet.add(&gdump::analyze(recorded(&format!("servers/{name}.txt.gz")).dumps.remove(0)));
     }
     written(|out| html::fleet(&fleet.report(), out))
