@@ -60,6 +60,7 @@ pub struct Reader {
     settings: Settings,
     threads: Option<NonZeroUsize>,
     block_bytes: usize,
+    skips_repeats: bool,
     scanner: Scanner,
     phrases: Option<AhoCorasick>,
     /// `None` until it is needed, since `keep_lines` replaces it.
@@ -75,6 +76,7 @@ impl Reader {
             settings,
             threads: None,
             block_bytes: BLOCK_BYTES,
+            skips_repeats: false,
             scanner: Scanner::default(),
             phrases: None,
             signs: None,
@@ -108,6 +110,14 @@ impl Reader {
     #[must_use]
     pub fn spool_text(mut self, spool: Option<Arc<dyn Spool>>) -> Self {
         (self.settings.keep_text, self.scanner.spool) = (spool.is_some(), spool);
+        self
+    }
+
+    /// Only counts the dumps that repeat an earlier one, of which a crash loop has very many.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn skip_repeats(mut self, skip: bool) -> Self {
+        self.skips_repeats = skip;
         self
     }
 
@@ -161,7 +171,7 @@ impl Reader {
                 let mut result = Pipeline::new(
                     Blocks::new(Box::new(&mut text), limits, self.block_bytes),
                     Router::new(limits, self.block_bytes, LogLines::new(self.phrases.clone())),
-                    Assembler::new(source, limits),
+                    Assembler::new(source, limits, self.skips_repeats),
                     tools,
                     &mut self.scanner,
                 )

@@ -47,7 +47,7 @@ pub struct Report {
     /// How many of the races the configuration ignores. Each verdict counts its own ignored findings.
     #[serde(default)]
     pub ignored_races: u64,
-    /// How many repeats the view has left out.
+    /// How many repeats the reader has left out.
     #[doc(hidden)]
     #[serde(skip)]
     pub repeats: u64,
@@ -219,16 +219,13 @@ impl Analyzer {
     /// If the dumps are of one process, the latest is judged as [`compare::diff`] judges it.
     pub fn report(&self, mut contents: Contents, view: &View) -> Report {
         let mut report = self.report_of_races(contents.races, contents.warnings);
-        if view.counts_repeats && contents.dumps.iter().any(Dump::is_repeat) {
-            for (number, dump) in (1..).zip(&mut contents.dumps).filter(|it| !it.1.is_repeat()) {
-                dump.pick(number);
+        if contents.dumps.iter().any(|dump| dump.skipped_after() > 0) {
+            for (index, dump) in contents.dumps.iter_mut().enumerate() {
+                if !dump.is_repeat() {
+                    dump.pick(index + 1 + report.repeats as usize);
+                }
+                report.repeats += dump.skipped_after();
             }
-            let all = contents.dumps.len();
-            // An extract can hold nothing but repeats.
-            if contents.dumps.iter().any(|dump| !dump.is_repeat()) {
-                contents.dumps.retain(|dump| !dump.is_repeat());
-            }
-            report.repeats = (all - contents.dumps.len()) as u64;
         }
         let is_alone = contents.dumps.len() == 1;
         let (mut pairs, mut of_one_process) = (0, 0);
@@ -350,9 +347,7 @@ impl Analysis {
 
     /// The same, without copying the groups if the view leaves them as they are.
     fn into_report(self, view: &View) -> DumpReport {
-        if *view
-            != (View { tree: view.tree, counts_repeats: view.counts_repeats, ..View::default() })
-        {
+        if *view != (View { tree: view.tree, ..View::default() }) {
             return self.report(view);
         }
         let report = self.report_without_groups(view);

@@ -20,7 +20,8 @@ pub fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
 
 pub fn run(args: &Check) -> Result<Outcome, Failure> {
     let report = list_findings(args, |analyzer, inputs, view| {
-        settle::report(analyzer, inputs, view, args.once)
+        let format = args.verdict.output.report_format(args.verdict.format);
+        settle::report(analyzer, &inputs.for_report(format), view, args.once)
     })?;
     Ok(outcome_of_report(&args.input.read, args.verdict.fail_on, &report))
 }
@@ -28,15 +29,14 @@ pub fn run(args: &Check) -> Result<Outcome, Failure> {
 /// Reads the inputs, has them judged, and writes the findings that the baseline does not accept.
 pub fn list_findings(
     args: &Check,
-    judge: impl FnOnce(&Analyzer, &Inputs<'_>, &View) -> Result<Report, Failure>,
+    judge: impl FnOnce(&Analyzer, Inputs<'_>, &View) -> Result<Report, Failure>,
 ) -> Result<Report, Failure> {
     let VerdictArgs { format, output, .. } = &args.verdict;
     let baseline = args.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
     let analyzer = analyzer(&args.input.read)?;
+    let format = output.report_format(*format);
     let inputs = Inputs::new(&args.input, output)?.keeping_lines(&analyzer);
-    let (format, mut view) = (output.report_format(*format), view(&args.input.filter, None));
-    view.counts_repeats = !matches!(format, ReportFormat::Json | ReportFormat::Html);
-    let mut report = judge(&analyzer, &inputs, &view)?;
+    let mut report = judge(&analyzer, inputs, &view(&args.input.filter, None))?;
 
     analyzer.hint_at_source(&report);
     report.apply_baseline(&baseline);

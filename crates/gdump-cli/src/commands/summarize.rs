@@ -15,10 +15,9 @@ pub fn run(args: &Summarize) -> Result<Outcome, Failure> {
     let format = output.report_format(*format);
     let mut view = view(&args.input.filter, Some(&args.grouping));
     view.tree = format == ReportFormat::Html;
-    view.counts_repeats = !matches!(format, ReportFormat::Json | ReportFormat::Html);
 
     let analyzer = analyzer(&args.input.read)?;
-    let inputs = Inputs::new(&args.input, output)?.keeping_lines(&analyzer);
+    let inputs = Inputs::new(&args.input, output)?.keeping_lines(&analyzer).for_report(format);
     let report = settle::report(&analyzer, &inputs, &view, args.once)?;
     analyzer.hint_at_source(&report);
     output.write(|out| match format {

@@ -33,7 +33,7 @@ pub use self::source::Source;
 pub use self::spool::Spool;
 use self::states::States;
 pub use self::taken::Taken;
-use crate::args::{InputArgs, OutputArgs, ReadArgs, TakeArgs};
+use crate::args::{InputArgs, OutputArgs, ReadArgs, ReportFormat, TakeArgs};
 use crate::failure::{Failure, say};
 
 const MAX_WARNINGS_SHOWN: usize = 10;
@@ -60,6 +60,7 @@ pub struct Inputs<'a> {
 pub struct Keep {
     text: Option<Arc<dyn gdump_parse::Spool>>,
     log_phrases: Vec<String>,
+    skips_repeats: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -118,6 +119,13 @@ impl<'a> Inputs<'a> {
     /// Keeps the lines of a log that the analyzer's findings can quote.
     pub fn keeping_lines(mut self, analyzer: &Analyzer) -> Self {
         self.keep.log_phrases = analyzer.log_phrases().map(str::to_owned).collect();
+        self
+    }
+
+    /// Leaves out the repeats of a dump, unless the format lists every dump or one is picked.
+    pub fn for_report(mut self, format: ReportFormat) -> Self {
+        let lists_all = matches!(format, ReportFormat::Json | ReportFormat::Html);
+        self.keep.skips_repeats = !lists_all && self.wanted.is_empty();
         self
     }
 

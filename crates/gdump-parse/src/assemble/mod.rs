@@ -41,8 +41,8 @@ pub(crate) struct Assembler {
 }
 
 impl Assembler {
-    pub fn new(source: &str, limits: Limits) -> Self {
-        let results = Results::new(source);
+    pub fn new(source: &str, limits: Limits, skips_repeats: bool) -> Self {
+        let results = Results::new(source, skips_repeats);
         Self {
             limits,
             streams: IndexMap::new(),
@@ -171,9 +171,13 @@ impl Assembler {
             results.dumps.last_mut().into_iter().for_each(|dump| dump.cut = true);
         }
         results.warnings.sort_by_key(|warning| warning.position);
-        let Results { mut dumps, warnings, .. } = self.results;
+        let Results { mut dumps, warnings, skipped, .. } = self.results;
         let has_dump = dumps.iter().any(|dump| !dump.aside);
         let asides = dumps.extract_if(.., |dump| has_dump && dump.aside).collect();
+        for position in skipped.unwrap_or_default() {
+            let later = dumps.partition_point(|dump| dump.position < position);
+            dumps[later.saturating_sub(1)].skipped_after += 1;
+        }
         Ok(Contents { dumps, asides, races, warnings })
     }
 }

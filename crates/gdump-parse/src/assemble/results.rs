@@ -21,16 +21,18 @@ pub(super) struct Results {
     pub headless: HeadlessStacks,
     /// The estimated bytes of the dumps and the warnings.
     pub held_size: u64,
+    /// Where the repeats are, if they are left out.
+    pub skipped: Option<Vec<Position>>,
     /// The place in `dumps` of each logged stack, by its digest.
     logged: HashMap<u64, usize>,
     /// The latest dump of each stream is hashed only once another follows it.
-    unhashed: HashMap<StreamId, usize>,
+    unhashed: HashMap<StreamId, Option<usize>>,
     seen: HashSet<(StreamId, u64)>,
     hasher: RandomState,
 }
 
 impl Results {
-    pub fn new(source: &str) -> Self {
+    pub fn new(source: &str, skips_repeats: bool) -> Self {
         Self {
             source: source.into(),
             dumps: Vec::new(),
@@ -39,6 +41,7 @@ impl Results {
             near_miss: None,
             headless: HeadlessStacks::default(),
             held_size: 0,
+            skipped: skips_repeats.then(Vec::new),
             logged: HashMap::default(),
             unhashed: HashMap::default(),
             seen: HashSet::default(),
@@ -75,14 +78,19 @@ impl Results {
             }
             return;
         }
-        if let Some(earlier) = self.unhashed.insert(writer, self.dumps.len()) {
-            let earlier = &self.dumps[earlier];
-            if !earlier.repeat {
+        if let Some(earlier) = self.unhashed.insert(writer, None) {
+            if let Some(earlier) = earlier.map(|index| &self.dumps[index]) {
                 // The second printing may lack the heading.
                 let digests = [None, earlier.crash.as_ref()].map(|it| self.digest(earlier, it));
                 self.seen.extend(digests.map(|digest| (writer, digest)));
             }
             dump.repeat = self.seen.contains(&(writer, self.digest(&dump, dump.crash.as_ref())));
+        }
+        if !dump.repeat {
+            self.unhashed.insert(writer, Some(self.dumps.len()));
+        } else if let Some(skipped) = self.skipped.as_mut().filter(|_| !dump.aside) {
+            self.held_size += size_of::<Position>() as u64;
+            return skipped.push(dump.position);
         }
         self.push(dump);
     }

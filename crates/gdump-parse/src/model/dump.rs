@@ -26,6 +26,7 @@ pub struct Dump {
     pub(crate) cut: bool,
     pub(crate) filtered: bool,
     pub(crate) repeat: bool,
+    pub(crate) skipped_after: u64,
     pub(crate) number: Option<usize>,
     pub(crate) table: Table,
 }
@@ -114,6 +115,7 @@ impl Dump {
             cut: false,
             filtered: false,
             repeat: false,
+            skipped_after: 0,
             number: None,
             table: Table::default(),
         }
@@ -202,6 +204,12 @@ impl Dump {
     /// Whether the same dump was printed earlier in the same input.
     pub fn is_repeat(&self) -> bool {
         self.repeat
+    }
+
+    /// How many repeats the reader has left out between this dump and the next.
+    #[doc(hidden)]
+    pub fn skipped_after(&self) -> u64 {
+        self.skipped_after
     }
 
     /// Records that the dump was asked for by its number among those of the input. Reports then

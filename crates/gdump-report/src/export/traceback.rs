@@ -51,7 +51,7 @@ pub fn spooled_traceback(
             if let Some(range) = goroutine.spooled_text() {
                 buffer.resize((range.end - range.start) as usize, 0);
                 read(range.start, &mut buffer)?;
-                clean_text(str::from_utf8(&buffer).map_err(io::Error::other)?, out)?;
+                clean_text(&buffer, out)?;
             } else if let Some(text) = goroutine.text() {
                 clean_text(text, out)?;
             } else {
@@ -77,13 +77,14 @@ fn heading(crash: &Crash, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn clean_text(text: &str, out: &mut dyn Write) -> io::Result<()> {
+fn clean_text(text: &(impl AsRef<[u8]> + ?Sized), out: &mut dyn Write) -> io::Result<()> {
+    let text = text.as_ref();
     // With no early exit, the compiler can check many bytes at once.
     let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n');
-    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
-        return out.write_all(text.as_bytes());
+    if text.iter().fold(true, |all, &byte| all & is_plain(byte)) {
+        return out.write_all(text);
     }
-    text.lines().try_for_each(|line| {
+    String::from_utf8_lossy(text).lines().try_for_each(|line| {
         writeln!(out, "{}", line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
     })
 }

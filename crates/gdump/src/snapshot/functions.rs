@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use gdump_parse::{Dump, Frame, Producer};
 
 use crate::catalog::{Catalog, EntryId, Role};
+use crate::display::short_function;
 use crate::group::Origin;
 use crate::names::Name;
 
@@ -14,6 +15,7 @@ pub(crate) type ScopeId = u32;
 #[derive(Debug)]
 pub(crate) struct Function {
     pub name: Name,
+    pub short_name: String,
     /// A hash of the name.
     pub digest: u64,
     /// The receiver's type for a method, else the package.
@@ -48,6 +50,7 @@ pub(super) struct FunctionTable<'a> {
     /// Whether the names of packages lack their import paths.
     has_short_names: bool,
     ids: HashMap<&'a str, FunctionId>,
+    by_address: HashMap<*const u8, FunctionId>,
     scopes: HashMap<u64, ScopeId>,
     pub functions: Vec<Function>,
 }
@@ -68,12 +71,24 @@ impl<'a> FunctionTable<'a> {
             main_path: main_file.map(module_of),
             has_short_names: dump.producer() == Producer::Panicparse,
             ids: HashMap::default(),
+            by_address: HashMap::default(),
             scopes: HashMap::default(),
             functions: Vec::new(),
         }
     }
 
     pub fn id(&mut self, frame: &'a Frame) -> FunctionId {
+        // Frames share their names, so the address mostly spares the hashing of a long one.
+        let address = frame.function().as_ptr();
+        let known = self.by_address.get(&address).copied();
+        known.unwrap_or_else(|| {
+            let id = self.id_by_name(frame);
+            self.by_address.insert(address, id);
+            id
+        })
+    }
+
+    fn id_by_name(&mut self, frame: &'a Frame) -> FunctionId {
         if let Some(&id) = self.ids.get(frame.function()) {
             return id;
         }
@@ -96,6 +111,7 @@ impl<'a> FunctionTable<'a> {
             owner: self.scope(name.owner()),
             package: self.scope(name.package()),
             digest: xxhash_rust::xxh3::xxh3_64(name.as_str().as_bytes()),
+            short_name: short_function(frame.function()),
             origin,
             entries,
             is_plumbing: is_wrapper || self.catalog.is_plumbing(&name),

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use gdump_parse::{Dump, Goroutine, Trace, WaitClass};
@@ -11,7 +12,7 @@ use super::facts::Facts;
 use super::functions::{Function, FunctionTable};
 use crate::account::Account;
 use crate::catalog::{Catalog, Role};
-use crate::display::{label_text, short_function};
+use crate::display::label_text;
 use crate::group::{Group, WaitRange};
 
 const MAX_LABELS_LISTED: usize = 20;
@@ -25,7 +26,7 @@ pub(crate) type GroupIndex = usize;
 pub(crate) struct Grouping {
     /// Largest first, and equals in order of appearance.
     pub groups: Vec<Group>,
-    pub facts: Vec<Facts>,
+    pub facts: Vec<Arc<Facts>>,
     pub functions: Vec<Function>,
     pub group_of_trace: Vec<u32>,
     /// The rows of each group in turn, by ascending id.
@@ -105,10 +106,17 @@ impl Grouping {
         let ids = short_ids(merged.keys().copied());
         let (mut groups, mut facts, mut starts) =
             (Vec::with_capacity(ids.len()), Vec::with_capacity(ids.len()), vec![0]);
+        // Stacks that differ only in their lines have the same facts.
+        let mut by_functions = HashMap::<_, Arc<Facts>>::default();
+        let mut key = (Vec::new(), None, WaitClass::Unknown);
         for ((trace, tally), id) in merged.values().zip(ids) {
-            let functions = trace.frames().iter().map(|frame| table.id(frame)).collect();
-            let creator = trace.created_by().map(|frame| table.id(frame));
-            let known = Facts::new(functions, creator, trace.class(), &table.functions, catalog);
+            key.0.clear();
+            key.0.extend(trace.frames().iter().map(|frame| table.id(frame)));
+            (key.1, key.2) = (trace.created_by().map(|frame| table.id(frame)), trace.class());
+            let known = by_functions.get(&key).cloned().unwrap_or_else(|| {
+                let known = Facts::new(key.0[..].into(), key.1, key.2, &table.functions, catalog);
+                by_functions.entry(key.clone()).or_insert(Arc::new(known)).clone()
+            });
             groups.push(describe(id, trace, tally, &known, &table.functions, catalog));
             facts.push(known);
             starts.push(starts[starts.len() - 1] + tally.rows);
@@ -139,15 +147,19 @@ impl Grouping {
     }
 
     fn place_members(&mut self, dump: &Dump) {
-        let mut next = self.starts.clone();
+        // Apart from their groups, these fit the processor's cache.
+        let list = |range: &[usize]| (range[0], Vec::with_capacity(range[1] - range[0]));
+        let mut lists = Vec::from_iter(self.starts.windows(2).map(list));
         self.members = vec![0; dump.goroutines().len()];
         for goroutine in dump.goroutines() {
-            let group = self.group_of_trace[goroutine.trace_index()] as usize;
-            self.members[next[group]] = goroutine.index() as u32;
-            next[group] += 1;
-            self.groups[group].goroutine_ids.extend(goroutine.id());
+            let (next, ids) = &mut lists[self.group_of_trace[goroutine.trace_index()] as usize];
+            self.members[*next] = goroutine.index() as u32;
+            *next += 1;
+            ids.extend(goroutine.id());
         }
-        for (group, range) in self.groups.iter_mut().zip(self.starts.windows(2)) {
+        let ranges = self.starts.windows(2);
+        for ((group, range), (_, ids)) in self.groups.iter_mut().zip(ranges).zip(lists) {
+            group.goroutine_ids = ids;
             if !group.goroutine_ids.is_sorted() {
                 let rows = &mut self.members[range[0]..range[1]];
                 let mut pairs: Vec<_> =
@@ -209,18 +221,17 @@ fn describe(
     functions: &[Function],
     catalog: &Catalog,
 ) -> Group {
-    let shown = trace.frames().get(facts.display).or(trace.created_by());
+    let shown = facts.functions.get(facts.display).copied().or(facts.creator);
     Group {
         id,
         count: tally.count,
         state: trace.state().map(str::to_owned),
         class: trace.class(),
         wait_minutes: tally.wait_range(),
-        goroutine_ids: Vec::with_capacity(tally.rows),
+        goroutine_ids: Vec::new(),
         frames: trace.shared_frames(),
         created_by: trace.created_by().cloned(),
-        name: shown
-            .map_or_else(|| "(no stack)".to_owned(), |frame| short_function(frame.function())),
+        name: shown.map_or("(no stack)", |id| &functions[id as usize].short_name).to_owned(),
         origins: facts.functions.iter().map(|&id| functions[id as usize].origin).collect(),
         elided: trace.elided(),
         thing: facts.thing.map(|thing| catalog.thing(thing).name.clone()),

@@ -61,7 +61,8 @@ pub(crate) struct Snapshot {
     code: code::Code,
     ids: OnceLock<IdIndex>,
     module: OnceLock<String>,
-    by_id: OnceLock<HashMap<String, GroupIndex>>,
+    /// By the number that an id spells.
+    by_id: OnceLock<HashMap<u64, GroupIndex>>,
 }
 
 impl Snapshot {
@@ -171,10 +172,10 @@ impl Snapshot {
 
     /// The group with this id.
     pub fn group_by_id(&self, id: &str) -> Option<GroupRef<'_>> {
-        let by_id = self
-            .by_id
-            .get_or_init(|| self.groups().map(|group| (group.id.clone(), group.index)).collect());
-        by_id.get(id).map(|&index| self.group(index))
+        let number = |id: &str| u64::from_str_radix(id, 16).ok();
+        let entry = |group: GroupRef<'_>| Some((number(&group.id)?, group.index));
+        let by_id = self.by_id.get_or_init(|| self.groups().filter_map(entry).collect());
+        Some(self.group(*by_id.get(&number(id)?)?)).filter(|group| group.id == id)
     }
 
     pub fn crashed_with(&self, kind: CrashKind) -> bool {

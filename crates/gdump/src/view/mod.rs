@@ -23,9 +23,6 @@ pub struct View {
     pub tree: bool,
     /// Whether to fill in [`Group::why`]. It needs the grouping by lines.
     pub why: bool,
-    /// Whether a report only counts the dumps that repeat an earlier one.
-    #[doc(hidden)]
-    pub counts_repeats: bool,
 }
 
 /// What makes goroutines one group.

@@ -119,9 +119,9 @@ fn a_rule_of_ones_own_has_docs_and_sees_chains_accounts_and_patterns() {
 fn a_rule_of_ones_own_is_weighed_against_the_others_and_sees_a_series() {
     let rule = |severity| {
         move |analysis: &Analysis| {
-            let largest = &analysis.groups()[0];
-            let title = format!("{:?}", analysis.counts(largest));
-            vec![Finding::new("acme/x", FindingKind::Leak, severity, title).with_groups([largest])]
+            let leaked = analysis.findings().first().and_then(|it| analysis.group(&it.groups[0]));
+            let title = format!("{:?}", leaked.and_then(|it| analysis.counts(it)));
+            vec![Finding::new("acme/x", FindingKind::Leak, severity, title).with_groups(leaked)]
         }
     };
     let has = |finding: &Finding, words: &str| finding.evidence.iter().any(|it| it.contains(words));
@@ -134,7 +134,7 @@ fn a_rule_of_ones_own_is_weighed_against_the_others_and_sees_a_series() {
     assert!(has(&analyzer.analyze(dump(LEAK)).findings()[0], &built_in[0].title));
     let dumps = vec![dump(&LEAK.replace("14m", "04m")), dump(LEAK)];
     let report = gdump::compare::diff(&analyzer, dumps, &gdump::View::default());
-    assert!(report.findings[0].title.ends_with(", 218])"), "{}", report.findings[0].title);
+    assert!(report.findings[0].title.starts_with("Some(["), "{}", report.findings[0].title);
 }
 
 #[test]

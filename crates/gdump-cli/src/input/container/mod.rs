@@ -67,6 +67,7 @@ impl Unpacker {
             .limits(limits)
             .threads(threads)
             .spool_text(keep.text.clone())
+            .skip_repeats(keep.skips_repeats)
             .keep_lines(keep.log_phrases.iter().map(String::as_str));
         Self { reader, max_nesting: args.limits.max_archive_nesting, limits, dumps: None }
     }

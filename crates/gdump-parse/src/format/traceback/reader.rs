@@ -89,7 +89,8 @@ impl TracebackReader {
 
         let (text, mut hasher) = (cursor.rest(), batch.store.hasher.build_hasher());
         hasher.write_u64(header.status_hash);
-        let is_plain = header.ending == Ending::Colon;
+        // A crash prints one running goroutine, often with no creator at which a skim would stop.
+        let is_plain = header.ending == Ending::Colon && header.class != WaitClass::Running;
         // A name that is over the limit must be refused wherever it stands.
         let hash = (is_plain.then(|| self.skim.read(text, hasher)).flatten())
             .filter(|_| self.skim.length as u64 <= settings.limits.token_length);
