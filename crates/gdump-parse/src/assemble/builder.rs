@@ -1,7 +1,5 @@
 //! Moves rows from batches into a dump, storing each trace and label set once.
 
-use std::hint::black_box;
-
 use foldhash::HashMap;
 
 use crate::format::batch::Batch;
@@ -173,15 +171,6 @@ impl Builder {
         };
         let trace = self.trace_index(trace);
         self.dump.table.rows.push(Row { who, trace, minutes: 0, labels: 0 });
-    }
-
-    /// Looks up the stacks that are to come. In so tight a loop, the waits for memory overlap.
-    pub fn prefetch(&self, rows: &Rows, end: usize) {
-        const FITS_CACHE: usize = 1 << 12;
-        if self.placed.len() > FITS_CACHE {
-            let stacks = rows.stacks[rows.next..end].iter();
-            black_box(stacks.filter(|(it, _)| self.placed.contains_key(&it.number)).count());
-        }
     }
 
     /// Takes the next of `rows`.

@@ -58,7 +58,6 @@ impl Stream {
         locate: &impl Fn(Spot) -> (Position, &'a [u8]),
         results: &mut Results,
     ) {
-        self.open.iter().for_each(|open| open.builder.prefetch(rows, end));
         while let Some(id) = rows.peek(end) {
             let (position, context) = locate(rows.spot());
             self.after_thread_rule = false;
