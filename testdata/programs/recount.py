@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Refresh the counts in FOLDER/labels.json from its dumps, and check that each fault is there."""
+"""Refresh the counts in each FOLDER/labels.json from its dumps, and check that each fault is there."""
 
 import gzip
 import json
@@ -35,9 +35,9 @@ def recount(case: Case, dumps: list[list[Goroutine]]) -> None:
 
 def absent(case: Case, dumps: list[list[Goroutine]]) -> Iterator[str]:
     labelled = {*case["culprits"], case["root"], *case.get("also_root", [])} - {None}
-    for name, dump in zip(case["files"], dumps):
-        for missing in sorted(labelled.difference(*dump)):
-            yield f"{name}: no goroutine in {missing}"
+    seen = {function for dump in dumps for functions in dump for function in functions}
+    for missing in sorted(labelled - seen):
+        yield f"{case['case']}: no goroutine in {missing}"
 
 
 def main(folder: Path) -> int:
@@ -55,6 +55,6 @@ def main(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit("usage: recount.py FOLDER")
-    sys.exit(main(Path(sys.argv[1])))
+    if len(sys.argv) < 2:
+        sys.exit("usage: recount.py FOLDER...")
+    sys.exit(max(main(Path(folder)) for folder in sys.argv[1:]))

@@ -149,7 +149,7 @@ fn source_is_shown_in_every_format_and_what_does_not_fit_gets_one_warning() {
     }
     with(&["check", "--format", "html"]).exits(1).prints("it is received from here");
     with(&["stacks"]).exits(0).prints("leaks.go:12 result <- 1");
-    gdump(&["check", "small/dump.txt", "--source", "studio/program"])
+    gdump(&["check", "small/dump.txt", "--source", "clinic/program"])
         .exits(0)
         .says("none of the dump's files");
     gdump(&["check", "small/dump.txt", "--source", "nowhere"]).refuses("no such folder");

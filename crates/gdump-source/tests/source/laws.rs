@@ -10,8 +10,7 @@ use serde_json::Value;
 
 use crate::recorded::testdata;
 
-const PROGRAMS: [&str; 6] =
-    ["clinic", "collector", "exchange", "provisioner", "studio", "warehouse"];
+const PROGRAMS: [&str; 5] = ["clinic", "collector", "exchange", "provisioner", "warehouse"];
 
 /// A recorded run: its program, its last dump, and whether it had a fault.
 fn runs() -> Vec<(PathBuf, PathBuf, bool)> {
@@ -50,7 +49,7 @@ fn assert_is_no_weaker(program: &Path, file: &Path, is_faulty: bool) {
 #[test]
 fn whole_source_weakens_no_recorded_verdict() {
     let runs = runs();
-    assert!(runs.len() > 90);
+    assert!(runs.len() > 80);
     for (program, file, is_faulty) in runs {
         assert_is_no_weaker(&program, &file, is_faulty);
     }

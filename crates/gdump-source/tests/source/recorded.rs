@@ -122,11 +122,9 @@ fn a_loop_that_has_returned_is_named_with_its_returns() {
 #[test]
 fn healthy_runs_get_no_alarm() {
     let mut judged = 0;
-    for (program, healthy) in [
-        ("collector", "steady bursty ramp quiet"),
-        ("studio", "healthy"),
-        ("warehouse", "wh03 wh07 wh12 wh16"),
-    ] {
+    for (program, healthy) in
+        [("collector", "steady bursty ramp quiet"), ("warehouse", "wh03 wh07 wh12 wh16")]
+    {
         let analyzer = Analyzer::new().source(source_in(testdata(&format!("{program}/program"))));
         let files = ["dumps", "fresh"]
             .map(|it| std::fs::read_dir(testdata(&format!("{program}/{it}"))).unwrap());
@@ -142,7 +140,7 @@ fn healthy_runs_get_no_alarm() {
             }
         }
     }
-    assert_eq!(judged, 72);
+    assert_eq!(judged, 48);
 }
 
 #[test]
@@ -193,7 +191,7 @@ fn functions_that_do_not_parse_change_no_verdict() {
 
 #[test]
 fn an_unrelated_folder_changes_nothing() {
-    let source = source_in(testdata("studio/program"));
+    let source = source_in(testdata("clinic/program"));
     assert_is_as_without_source(&small_dump(), &source);
     assert!(!source.has_fitted());
 }

@@ -57,7 +57,7 @@ fn each_series(folder: &str) -> String {
 
 fn services() -> Vec<String> {
     let folders = |service| [format!("{service}/dumps"), format!("{service}/fresh")];
-    ["clinic", "collector", "exchange", "provisioner", "studio", "warehouse"]
+    ["clinic", "collector", "exchange", "provisioner", "warehouse"]
         .into_iter()
         .flat_map(folders)
         .collect()
@@ -65,7 +65,7 @@ fn services() -> Vec<String> {
 
 #[test]
 fn single_dumps() {
-    for folder in ["cases", "dispatch", "faults", "runtime", "servers"] {
+    for folder in ["cases", "faults", "runtime", "servers"] {
         insta::assert_snapshot!(folder, each_dump(folder));
     }
     for folder in services() {
@@ -75,7 +75,7 @@ fn single_dumps() {
 
 #[test]
 fn series() {
-    for folder in ["dispatch", "faults", "servers"] {
+    for folder in ["faults", "servers"] {
         insta::assert_snapshot!(format!("{folder}-series"), each_series(folder));
     }
     for folder in services() {

@@ -1,3 +1,0 @@
-module example.com/dispatch
-
-go 1.19

@@ -1,3 +1,0 @@
-module example.com/studio
-
-go 1.26
