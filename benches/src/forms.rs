@@ -13,6 +13,10 @@ pub enum Form {
     Flattened,
     /// With a container runtime's prefix on every line
     ContainerLog,
+    /// In the JSON records of Docker's log
+    DockerJson,
+    /// In the events of `go test -json`
+    TestJson,
 }
 
 impl Form {
@@ -24,14 +28,23 @@ impl Form {
             Self::Flattened => {
                 block.lines().try_for_each(|line| write!(out, "{} ", line.trim_start()))
             }
-            Self::ContainerLog => block.lines().chain([""]).try_for_each(|line| {
-                // Go drops the trailing zeros of a fraction, so the prefix varies in length.
+            _ => block.lines().chain([""]).try_for_each(|line| {
+                // Go drops the trailing zeros of a fraction, so the time varies in length.
                 nanos = (nanos + 7919) % 1_000_000_000;
-                writeln!(
-                    out,
-                    "2026-03-04T10:11:12.{}Z stderr F {line}",
-                    format!("{:09}", nanos.max(1)).trim_end_matches('0')
-                )
+                let fraction = format!("{:09}", nanos.max(1));
+                let time = format!("2026-03-04T10:11:12.{}Z", fraction.trim_end_matches('0'));
+                let quoted = || format!("{:?}", format!("{line}\n"));
+                match self {
+                    Self::DockerJson => {
+                        writeln!(out, r#"{{"log":{},"stream":"stderr","time":"{time}"}}"#, quoted())
+                    }
+                    Self::TestJson => writeln!(
+                        out,
+                        r#"{{"Time":"{time}","Action":"output","Package":"shop","Output":{}}}"#,
+                        quoted()
+                    ),
+                    _ => writeln!(out, "{time} stderr F {line}"),
+                }
             }),
         }
     }

@@ -38,14 +38,23 @@ pub fn print(bench: &Bench, count: u64, tenfold: bool) -> io::Result<()> {
         "`cat \\| wc -l`",
         piped(&["wc", "-l"])?.seconds,
     )?;
-    for (title, form) in
-        [("flattened", Form::Flattened), ("under container-log prefixes", Form::ContainerLog)]
-    {
-        let file = bench.dump(Shape::Operator, form, count)?;
-        let as_plain =
-            base.seconds * file.metadata()?.len() as f64 / plain.metadata()?.len() as f64;
-        row(title, &file, bench.summarize(&file)?, "plain text of that size", as_plain)?;
+    let against_plain = |title: &str, file: &Path| {
+        let share = file.metadata()?.len() as f64 / plain.metadata()?.len() as f64;
+        row(title, file, bench.summarize(file)?, "plain text of that size", base.seconds * share)?;
+        std::fs::remove_file(file)
+    };
+    for (title, form) in [
+        ("flattened", Form::Flattened),
+        ("under container-log prefixes", Form::ContainerLog),
+        ("in Docker's JSON", Form::DockerJson),
+        ("in `go test -json`", Form::TestJson),
+    ] {
+        against_plain(title, &bench.dump(Shape::Operator, form, count)?)?;
     }
+    let crashes = bench.file("crashes", |out| crash_loop(count / 10, out))?;
+    against_plain(&format!("a log of {} crashes", count / 10), &crashes)?;
+    let extract = bench.gdump(&["extract"], &[&plain])?;
+    row("`extract` of the first row", &plain, extract, "`summarize`", base.seconds)?;
     time(1, &["gzip", "--keep"], &[&plain], None)?;
     let zipped = plain.with_extension("gz");
     row(
@@ -79,6 +88,16 @@ pub fn print(bench: &Bench, count: u64, tenfold: bool) -> io::Result<()> {
             "the first row",
             base.seconds,
         )?;
+    }
+    Ok(())
+}
+
+/// One program that panics at every start.
+fn crash_loop(count: u64, out: &mut dyn Write) -> io::Result<()> {
+    for start in 0..count {
+        writeln!(out, "starting\npanic: the database refused the connection\n")?;
+        writeln!(out, "goroutine 1 [running]:\nmain.connect({:#x})", 0xc0_0000_0000 + 16 * start)?;
+        writeln!(out, "\t/app/x.go:31 +0x1d\nmain.main()\n\t/app/x.go:10 +0x1d\n")?;
     }
     Ok(())
 }

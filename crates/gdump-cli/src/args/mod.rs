@@ -30,7 +30,7 @@ use crate::{name, secrets};
 Examples:
   gdump dump.txt    # short for gdump summarize dump.txt
   gdump test ./...
-  gdump summarize pid/1234    # any Go process, with no pprof port
+  gdump summarize pid/1234    # a Go process, with no pprof port
   gdump summarize pod/NAME -n NAMESPACE
   kubectl logs --previous POD | gdump summarize
   gdump summarize http://127.0.0.1:6060

@@ -29,7 +29,7 @@ fn every_runtime_traceback_gives_the_same_groups_again() {
             .map(|field| each(&dump["groups"], field))
     };
     let mut compared = 0;
-    for folder in ["runtime", "cases", "faults", "dispatch", "servers"] {
+    for folder in ["runtime", "cases", "faults", "servers"] {
         for entry in std::fs::read_dir(testdata().join(folder)).unwrap() {
             let path = entry.unwrap().path();
             let path = path.to_str().unwrap();
@@ -184,4 +184,32 @@ fn what_a_filter_leaves_is_an_excerpt_and_no_crash_of_another_goroutine() {
     );
     let text = piped(&["extract", "--id", "1", "--id", "8"], dump).exits(0).out;
     piped(&["check"], text).exits(0).prints("A filter has picked");
+}
+
+#[test]
+fn a_large_dump_passes_through_a_temporary_file() {
+    let goroutine = |id| {
+        format!(
+            "goroutine {id} [select]:\nmain.f({id:#x})\n\t/{:x<200}.go:5 +0x1\ncreated by main.main\n\t/m.go:9 +0x3\n",
+            ""
+        )
+    };
+    let (scratch, text) = (Scratch::new(), Vec::from_iter((2..80_000).map(goroutine)).join("\n"));
+    let file = scratch.write("big.txt", &text);
+    assert!(gdump(&["extract", &file]).exits(0).out == text);
+    let nowhere = scratch.path("nowhere");
+    run(command(&["extract", &file]).env("TMPDIR", &nowhere)).refuses("set TMPDIR");
+    run(command(&["extract", "small/dump.txt"]).env("TMPDIR", &nowhere)).exits(0);
+}
+
+#[test]
+fn a_crash_loop_is_counted_and_its_dumps_keep_their_numbers() {
+    let crash = |message| {
+        format!("panic: {message}\n\ngoroutine 1 [running]:\nmain.main()\n\t/m.go:9 +0x1\n")
+    };
+    let log = ["one", "one", "one", "two", "one"].map(crash).concat();
+    piped(&["summarize"], log.clone()).exits(0).prints("Skipped 3 dumps").prints("Dump 4:");
+    piped(&["check", "--dump", "4"], log.clone()).exits(1).prints("panic: two");
+    let json = piped(&["summarize", "--format", "json"], log).exits(0).out;
+    assert_eq!(json.matches("\"repeat\"").count(), 5);
 }

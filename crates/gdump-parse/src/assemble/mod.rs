@@ -91,8 +91,10 @@ impl Assembler {
     }
 
     fn check_limits(&self, position: Position) -> Result<(), ReadError> {
-        let Results { dumps, held_size, headless, .. } = &self.results;
-        if (dumps.len() + headless.panics() + self.races.len()) as u64 > self.limits.dumps {
+        let Results { dumps, held_size, headless, skipped, .. } = &self.results;
+        let skipped = skipped.as_ref().map_or(0, Vec::len);
+        if (dumps.len() + skipped + headless.panics() + self.races.len()) as u64 > self.limits.dumps
+        {
             Err(self.limits.exceeded(Limit::Dumps, position))
         } else if self.held_size + held_size + headless.held_size > self.limits.held_size {
             Err(self.limits.exceeded(Limit::HeldSize, position))

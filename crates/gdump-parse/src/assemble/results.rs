@@ -89,7 +89,6 @@ impl Results {
         if !dump.repeat {
             self.unhashed.insert(writer, Some(self.dumps.len()));
         } else if let Some(skipped) = self.skipped.as_mut().filter(|_| !dump.aside) {
-            self.held_size += size_of::<Position>() as u64;
             return skipped.push(dump.position);
         }
         self.push(dump);

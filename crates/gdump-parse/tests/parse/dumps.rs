@@ -89,3 +89,71 @@ fn each_start_up_that_panics_is_a_dump() {
     let contents = read([7, 8, 19].map(start_up).concat());
     assert_eq!(contents.dumps.iter().map(ids).collect::<Vec<_>>(), [[1, 7], [1, 8], [1, 19]]);
 }
+
+#[test]
+fn a_crash_is_a_repeat_only_with_the_same_message() {
+    let crash = |message| {
+        format!("panic: {message}\n\ngoroutine 1 [running]:\nmain.main()\n\t/m.go:9 +0x1\n")
+    };
+    let log = ["a", "a", "b", "a", "b"].map(crash).concat();
+    let dumps = gdump_parse::parse(&log).unwrap().dumps;
+    assert_eq!(
+        Vec::from_iter(dumps.iter().map(|it| it.is_repeat())),
+        [false, true, false, true, true]
+    );
+    let kept =
+        gdump_parse::Reader::new().skip_repeats(true).read("log", log.as_bytes()).unwrap().dumps;
+    assert_eq!(Vec::from_iter(kept.iter().map(|it| it.skipped_after())), [1, 2]);
+}
+
+#[test]
+fn a_stack_that_was_seen_before_is_read_as_if_it_were_new() {
+    let goroutine = |id: u64, state: &str, arguments: &str, registers: &str, parent: &str| {
+        format!(
+            "goroutine {id} [{state}]:\nmain.(*T).wait({arguments})\n\t/m.go:5 +0x1{registers}\n\
+             syscall.Syscall(0x1, {id:#x}, 0x3)\n\t/s.go:6 +0x2\nsyscall.write(0x1)\n\t/s.go:7 +0x2\n\
+             created by main.main{parent}\n\t/m.go:9 +0x3{registers}\n\n"
+        )
+    };
+    let mut blocks = Vec::new();
+    for state in ["select", "select, 3 minutes", "sync.Mutex.Lock", "select (leaked)"] {
+        for arguments in ["0xc000010000", "0xc000020000?, 0xc000030000", "...", ""] {
+            for registers in ["", " fp=0xc1 sp=0xc2 pc=0x3", " fp=0xd1 sp=0xd2 pc=0x3"] {
+                for parent in ["", " in goroutine 1", " in goroutine 23"] {
+                    blocks.push(goroutine(
+                        blocks.len() as u64 + 2,
+                        state,
+                        arguments,
+                        registers,
+                        parent,
+                    ));
+                }
+            }
+        }
+    }
+    let read =
+        |text: &str| gdump_parse::Reader::new().keep_text(true).read("", text.as_bytes()).unwrap();
+    let all = |it: gdump_parse::Goroutine<'_>| {
+        format!(
+            "{:?}",
+            (
+                it.id(),
+                it.parent_id(),
+                it.wait_minutes(),
+                it.trace().digest(),
+                it.trace().is_leaked(),
+                it.text()
+            )
+        )
+    };
+    let together = read(&blocks.concat()).dumps.remove(0);
+    assert_eq!(together.goroutines().len(), blocks.len());
+    for (goroutine, block) in together.goroutines().zip(&blocks) {
+        let alone = read(block).dumps.remove(0);
+        let alone = alone.goroutine(0).unwrap();
+        assert_eq!(all(goroutine), all(alone));
+        if goroutine.trace().state() == Some("sync.Mutex.Lock") {
+            assert!(goroutine.pointers().eq(alone.pointers()), "{block}");
+        }
+    }
+}

@@ -8,7 +8,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gdump::{Contents, Limit, Limits, Reader, Warning};
+use gdump::{Contents, Dump, Limit, Limits, Reader, Warning};
 use gdump_parse::Inflated;
 
 use self::decoders::ZstdFrames;
@@ -127,7 +127,9 @@ impl Unpacker {
             match result {
                 _ if over.is_some() => {}
                 Ok(it) => {
-                    let count = (it.dumps.len() + it.asides.len() + it.races.len()) as u64;
+                    let skipped: u64 = it.dumps.iter().map(Dump::skipped_after).sum();
+                    let count =
+                        (it.dumps.len() + it.asides.len() + it.races.len()) as u64 + skipped;
                     held += it.held_size();
                     if dumps.fetch_add(count, Ordering::Relaxed) + count > limits.dumps {
                         over = Some(Miss::over(name, Limit::Dumps, limits.dumps));
