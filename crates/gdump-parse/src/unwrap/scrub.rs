@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::escapes;
+use crate::grammar::tokens::byte_set;
 
 const ESCAPE: u8 = 0x1b;
 const MAX_LINK_BYTES: usize = 1024;
@@ -32,10 +33,8 @@ pub(super) fn scrub<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
     scratch.clear();
     let mut at = 0;
     while at < text.len() {
-        let plain = text[at..]
-            .iter()
-            .take_while(|byte| !matches!(**byte, ESCAPE | 0xc2 | 0xe2 | b'#' | b'[' | b'<'))
-            .count();
+        const MAY_INTRUDE: [bool; 256] = byte_set(&[ESCAPE, 0xc2, 0xe2, b'#', b'[', b'<']);
+        let plain = text[at..].iter().take_while(|byte| !MAY_INTRUDE[usize::from(**byte)]).count();
         scratch.extend_from_slice(&text[at..at + plain]);
         at += plain;
         let rest = &text[at..];

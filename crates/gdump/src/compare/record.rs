@@ -1,8 +1,8 @@
 //! What a comparison keeps of the dumps so far: the last one, and the counts of the others.
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
-use foldhash::{HashMap, HashSet};
-use gdump_parse::{Goroutine, GoroutineId};
+use gdump_parse::Goroutine;
 use indexmap::IndexMap;
 
 use super::identity::Relation;
@@ -74,7 +74,8 @@ pub(super) struct Record {
     pub places: IndexMap<Likeness, Place, RandomState>,
     /// Purposes that one goroutine has been seen to have both of.
     pub same_purpose: HashSet<(u64, u64)>,
-    pub sightings: HashMap<GoroutineId, Sighting>,
+    /// By the row of the last dump.
+    pub sightings: Vec<Sighting>,
     pub last: Option<Analysis>,
     pub notices: Vec<String>,
     /// The alarms of the run before the last restart.
@@ -166,16 +167,15 @@ impl Record {
 
     fn follow_goroutines(&mut self, analysis: &Analysis, likenesses: &[Likeness], number: u32) {
         let goroutines = analysis.dump().goroutines();
-        let mut sightings =
-            HashMap::with_capacity_and_hasher(goroutines.len(), RandomState::default());
+        let mut sightings = Vec::with_capacity(goroutines.len());
         for goroutine in goroutines {
-            let Some(id) = goroutine.id() else { continue };
             let likeness = likenesses[analysis.snapshot.index_of(goroutine)];
             let minutes = goroutine.wait_minutes().unwrap_or(0);
             let arguments = arguments_of(goroutine);
             let mut sighting =
                 Sighting { likeness, since: number, still_since: number, minutes, arguments };
-            if let Some(before) = self.sightings.get(&id) {
+            let before = self.last.as_ref().and_then(|it| it.snapshot.goroutine(goroutine.id()?));
+            if let Some(before) = before.and_then(|it| self.sightings.get(it.index())) {
                 let is_same_job = before.likeness.entry == likeness.entry && likeness.entry != 0;
                 if is_same_job && before.likeness.purpose != likeness.purpose {
                     self.same_purpose.insert((before.likeness.purpose, likeness.purpose));
@@ -192,7 +192,7 @@ impl Record {
                     sighting.still_since = before.still_since;
                 }
             }
-            sightings.insert(id, sighting);
+            sightings.push(sighting);
         }
         self.sightings = sightings;
     }

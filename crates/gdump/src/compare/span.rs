@@ -112,7 +112,7 @@ impl<'a> Span<'a> {
         sample: usize,
         since: fn(&Sighting) -> u32,
     ) -> bool {
-        let sighting = goroutine.id().and_then(|id| self.record.sightings.get(&id));
+        let sighting = goroutine.id().and(self.record.sightings.get(goroutine.index()));
         sighting.is_some_and(|sighting| since(sighting) <= self.record.samples[sample].number)
     }
 }
