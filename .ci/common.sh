@@ -39,7 +39,7 @@ build_cheaply() {
     export CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
 }
 
-# The same for a package that has no command.
+# need_package PACKAGE: like need, for a package that has no command.
 need_package() { dpkg -s "$1" >/dev/null 2>&1 || need "no-such-command:$1"; }
 
 # The modules whose ignored tests .ci/processes runs.

@@ -1,5 +1,21 @@
 //! Switches off each signal, modifier and hint in turn, and lists what it wins and loses by
 //! program. It also gives each signal's hit rate, and fails if the table states a higher one.
+//!
+//! A signal stays if it helps three programs, or for one of these reasons:
+//!
+//! - `released-by-cond`, `called-back` and `still-handles-request` rest on what `sync` and
+//!   `net/http` document, and the source's signals pass on what the code shows.
+//! - `opposite-order`, `handed-locks`, `nested-locks` and `same-type` read the lock or its owner
+//!   from arguments. Without them, `transfer(a, b)` against `transfer(b, a)` is no cycle.
+//! - Without `serves-itself`, a bystander is blamed for a goroutine that calls its own `Close`.
+//! - `same-moment` keeps one hang from being several findings.
+//!
+//! Some modifiers stay although they help fewer than three programs. `no-counterpart` passes on what the
+//! runtime or the source has shown. Only `Done` ends a `Wait` (`no-done`), and a handler's watcher
+//! ends when its client hangs up (`clients-gone`). `name` only turns an alarm into a suspect.
+//!
+//! `backlog` stays since no labelled run has a healthy queue that is minutes old. `victims` and
+//! `stragglers` keep one hang from being several findings.
 
 mod case;
 mod expectation;

@@ -1,4 +1,4 @@
-//! A goroutine's pprof labels, which are the only text that is taken from the heap.
+//! A goroutine's pprof labels.
 
 use std::sync::Arc;
 

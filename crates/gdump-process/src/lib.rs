@@ -8,7 +8,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! It reads programs of Go 1.18 and later for Linux on amd64, and their cores from arm64 too. It never writes to a process, and
+//! It reads programs of Go 1.18 to 1.26 for Linux on amd64, and their cores from arm64 too. It never writes to a process, and
 //! trusts nothing in its memory.
 
 mod core;

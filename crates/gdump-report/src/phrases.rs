@@ -264,7 +264,7 @@ pub(crate) fn sparkline(counts: &[u64]) -> String {
         .collect()
 }
 
-/// The groups that changed: gains before losses, the largest change first.
+/// The groups that changed: the largest change first, and of equals the gain.
 pub(crate) fn changed(report: &DiffReport) -> Vec<&DiffGroup> {
     let mut groups: Vec<&DiffGroup> =
         report.groups.iter().filter(|group| group.trend != Trend::Steady).collect();

@@ -14,6 +14,7 @@ use crate::stacks::{Position, Stacks};
 
 /// How many calls up an `Unlock` or a `Lock` is followed through functions that leave it to others.
 const MAX_HELPERS: usize = 4;
+const MAX_MARKS_SEARCHED: usize = 16;
 const MIN_IDIOM: usize = 3;
 const ACQUIRING: [&str; 5] = ["lock", "acquire", "begin", "enter", "hold"];
 
@@ -335,7 +336,7 @@ impl Locking {
                 let paid_at = marks
                     .range(skip.since..)
                     .map(|(&it, _)| it)
-                    .take(MAX_HELPERS * MAX_HELPERS)
+                    .take(MAX_MARKS_SEARCHED)
                     .find(pays_for_it);
                 let certainty = match marks[&skip.since] {
                     Mark::OwesOnSuccess => Certainty::Possible,

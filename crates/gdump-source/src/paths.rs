@@ -14,6 +14,7 @@ use crate::object::Object;
 
 /// More ways to come to one step are dropped, which keeps the walk linear.
 const MAX_STATES: usize = 6;
+const MAX_RECOVERING_CALLERS: usize = 6;
 /// How many calls up a function is known to do what its callee does.
 const MAX_CALL_DEPTH: usize = 4;
 const MAX_CALLERS: usize = 200;
@@ -168,7 +169,7 @@ impl Skip {
         func.steps[self.at].is_exit()
     }
 
-    /// `related` is what shows the duty, if the step that came to owe it does not.
+    /// The bug that this path is, at the line to mend.
     pub fn bug(&self, program: &Program, func: FuncId, debt: &Debt<'_>) -> Bug {
         let steps = &program.funcs[func].steps;
         let (exit, blamed) =
@@ -230,7 +231,7 @@ pub(crate) fn skipped_by_panic(
     let callers = program.callers(func).0;
     let by_caller = callers
         .iter()
-        .take(MAX_STATES)
+        .take(MAX_RECOVERING_CALLERS)
         .any(|&at| program.step(at).mode == Mode::Now && recovers(program, at.func));
     (is_own || is_handler || by_caller).then(|| Bug {
         kind: BugKind::Skips(debt.duty, Exit::Panic),

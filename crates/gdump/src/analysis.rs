@@ -27,7 +27,7 @@ pub struct Analysis {
     own_rules: AssertUnwindSafe<OwnRules>,
     /// What the earlier dumps of a series add.
     history: Option<History>,
-    /// The findings of the built-in rules that the configuration ignores, and those of the others.
+    /// The findings that the configuration ignores.
     pub(crate) ignored: Vec<Finding>,
     /// The verdict, if it is that of a series or of a leak gate.
     pub(crate) verdict: Option<Verdict>,
@@ -59,7 +59,7 @@ pub trait Rule: Send + Sync {
     /// for the last dump, with what the earlier ones add.
     ///
     /// Its findings are weighed like the built-in ones. Of two about the same goroutines the more
-    /// severe stands, or else yours, and its evidence names the other.
+    /// severe stands, or else yours, and its evidence names the other. A crash always stands.
     fn check(&self, analysis: &Analysis) -> Vec<Finding>;
 
     /// The rule's name and documentation, for [`Analyzer::rules`](crate::Analyzer::rules).
@@ -84,7 +84,7 @@ impl fmt::Debug for OwnRules {
 }
 
 impl Analysis {
-    /// Everything but the findings of custom rules.
+    /// Judges a snapshot by the built-in rules and these.
     pub(crate) fn new(snapshot: Snapshot, own_rules: OwnRules, history: Option<History>) -> Self {
         let own_rules = AssertUnwindSafe(own_rules);
         let mut analysis = Self { own_rules, ..Self::unjudged(snapshot, history) };
@@ -107,7 +107,7 @@ impl Analysis {
         }
     }
 
-    /// Replaces the findings of the built-in rules, and the accounts.
+    /// Replaces the findings and the accounts.
     pub(crate) fn adopt(&mut self, outcome: triage::Outcome) {
         for (group, account) in self.snapshot.grouping.groups.iter_mut().zip(outcome.ledger.groups)
         {
@@ -224,7 +224,7 @@ impl Analysis {
         })
     }
 
-    /// How many goroutines are working, idle, in a finding of a built-in rule, and unexplained.
+    /// How many goroutines are working, idle, in a finding, and unexplained.
     /// Each group has its own [`account`](Group::account).
     pub fn accounts(&self) -> Accounts {
         self.accounts
@@ -240,7 +240,7 @@ impl Analysis {
         infer::controllers(&self.snapshot)
     }
 
-    /// The findings, most important first. A [`Rule`](crate::Rule) sees those made before it.
+    /// The findings, most important first. A [`Rule`](crate::Rule) sees only the built-in ones.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }

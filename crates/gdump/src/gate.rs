@@ -102,7 +102,7 @@ fn leftovers(snapshot: &Snapshot, earlier: Option<&Snapshot>) -> Vec<Members> {
 fn is_harness(group: GroupRef<'_>) -> bool {
     group.housekeeping
         || group.is_test_main()
-        || group.goroutine_ids.first().is_some_and(|id| id.get() == 1)
+        || group.goroutine_ids.first().is_some_and(|id| id.is_main())
         || group.is_main()
         || group.has_role(Role::Test)
         || group.has_role(Role::Harness)

@@ -372,6 +372,14 @@ impl Analysis {
             }
         }
 
+        let mut findings = self.findings.clone();
+        if let Some(crash) = findings.iter_mut().find(|it| it.kind == FindingKind::Crash)
+            && dump.skipped_repeats() > 0
+        {
+            let times = number(dump.skipped_repeats() + 1);
+            crash.evidence.push(format!("the input has this very dump {times} times"));
+        }
+
         DumpReport {
             source: dump.source().to_owned(),
             number: dump.number(),
@@ -397,7 +405,7 @@ impl Analysis {
             verdict: self.verdict(),
             accounts: self.accounts(),
             suspects: self.suspects().to_vec(),
-            findings: self.findings.clone(),
+            findings,
             groups: Vec::new(),
             tree: if view.tree { self.tree(&view.filter) } else { Vec::new() },
         }

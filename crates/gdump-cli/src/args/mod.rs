@@ -297,7 +297,7 @@ pub struct Test {
     /// Read catalog entries, ignores and thresholds from this file [default: ./gdump.toml, if it exists]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// The flags and packages for go test
+    /// The flags and packages for go test. They come after gdump's own options
     #[arg(value_name = "ARGUMENT", trailing_var_arg = true, allow_hyphen_values = true)]
     pub arguments: Vec<String>,
 }

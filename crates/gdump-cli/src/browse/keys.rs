@@ -15,11 +15,11 @@ pub const HELP: [(&str, &str); 17] = [
     ("/", "Search for a function, file:line, state, label or id"),
     ("f", "Filter the groups and the tree"),
     ("i", "Hide or show idle goroutines"),
-    ("s", "Sort by count, wait, account or growth"),
+    ("s", "Sort by count, wait, concern or growth"),
     ("b", "Group by lines, functions, top frame, creator, ..."),
     ("z, Space", "Unfold or fold library frames, or a branch of the tree"),
     ("e", "Open $EDITOR at the line (with --source)"),
-    ("r", "Take another sample of a URL, pod or command"),
+    ("r", "Take another sample of a pid, URL, pod or command"),
     ("w", "Show the warnings about the input"),
     ("q, ^C", "Quit; ^Z suspends, and ^L redraws"),
 ];

@@ -235,7 +235,7 @@ impl<'a> Inputs<'a> {
         Ok((rest, is_whole))
     }
 
-    /// The URL, pod or command, if one is all that there is to read.
+    /// The process, URL, pod or command, if one is all that there is to read.
     pub fn into_remote(mut self) -> Option<Remote> {
         match self.sources.pop()? {
             Source::Remote(remote) if self.sources.is_empty() => Some(*remote),

@@ -131,8 +131,7 @@ fn where_memory_cannot_be_paused_the_timeouts_dump_is_explained() {
 #[test]
 #[ignore = "needs Go"]
 fn leaks_fail_their_packages_and_name_their_tests() {
-    for run in with_each_go("--leaks ./pass ./leak ./setup ./tidy") {
-        let run = run.prints("ok example.com/suite/tidy");
+    for run in with_each_go("--leaks ./pass ./leak ./setup") {
         let run =
             run.exits(1).prints("ok example.com/suite/pass").prints("FAIL example.com/suite/leak");
         let run = run.says("during leak.TestServes").says(&fault("leak/leak_test.go"));
@@ -140,6 +139,7 @@ fn leaks_fail_their_packages_and_name_their_tests() {
         assert_eq!(run.err.matches("gdump has 1 finding").count(), 2, "{}", run.err);
     }
     test("./leak").exits(0);
+    test("--leaks ./tidy").exits(0);
     test("-run Fails ./fail --leaks").exits(1).prints("2 + 2 = 5");
 }
 
@@ -150,7 +150,7 @@ fn a_baseline_or_an_ignore_accepts_a_leak() {
     let known = scratch.path("known.json");
     test(&format!("--leaks --report {known} ./leak")).exits(1);
     assert_eq!(test(&format!("--leaks --baseline {known} ./leak")).exits(0).err, "");
-    test(&format!("./leak ./setup --leaks --baseline={known}"))
+    test(&format!("--leaks --baseline {known} ./leak ./setup"))
         .exits(1)
         .prints("ok example.com/suite/leak");
     let config =

@@ -73,7 +73,7 @@ impl Held {
             }),
         };
         // A program with nothing but `main` has a dump of one goroutine.
-        let may_be_whole = takes_profile(trace) || (self.id.get() == 1 && open.is_none());
+        let may_be_whole = takes_profile(trace) || (self.id.is_main() && open.is_none());
         match (is_set_apart, may_be_whole) {
             (false, _) => Place::Member,
             (true, true) => Place::First,

@@ -170,7 +170,10 @@ impl Assembler {
         };
         if let Some((kind, message)) = cut {
             results.warn(kind, position, message);
-            results.dumps.last_mut().into_iter().for_each(|dump| dump.cut = true);
+            let last_skipped = results.skipped.iter().flatten().max().copied();
+            if let Some(last) = results.dumps.last_mut() {
+                last.cut |= Some(last.position) > last_skipped;
+            }
         }
         results.warnings.sort_by_key(|warning| warning.position);
         let Results { mut dumps, warnings, skipped, .. } = self.results;

@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use foldhash::{HashMap, HashSet};
 
 use super::headless::HeadlessStacks;
 use super::tally::Tally;
@@ -27,7 +27,8 @@ pub(super) struct Results {
     logged: HashMap<u64, usize>,
     /// The latest dump of each stream is hashed only once another follows it.
     unhashed: HashMap<StreamId, Option<usize>>,
-    seen: HashSet<(StreamId, u64)>,
+    /// The place in `dumps` of each that has been hashed.
+    seen: HashMap<(StreamId, u64), usize>,
     hasher: RandomState,
 }
 
@@ -44,7 +45,7 @@ impl Results {
             skipped: skips_repeats.then(Vec::new),
             logged: HashMap::default(),
             unhashed: HashMap::default(),
-            seen: HashSet::default(),
+            seen: HashMap::default(),
             hasher: RandomState::default(),
         }
     }
@@ -78,18 +79,25 @@ impl Results {
             }
             return;
         }
-        if let Some(earlier) = self.unhashed.insert(writer, None) {
-            if let Some(earlier) = earlier.map(|index| &self.dumps[index]) {
+        let mut first = None;
+        if let Some(latest) = self.unhashed.insert(writer, None) {
+            if let Some(index) = latest {
+                let earlier = &self.dumps[index];
                 // The second printing may lack the heading.
-                let digests = [None, earlier.crash.as_ref()].map(|it| self.digest(earlier, it));
-                self.seen.extend(digests.map(|digest| (writer, digest)));
+                for digest in [None, earlier.crash.as_ref()].map(|it| self.digest(earlier, it)) {
+                    self.seen.insert((writer, digest), index);
+                }
             }
-            dump.repeat = self.seen.contains(&(writer, self.digest(&dump, dump.crash.as_ref())));
+            first = self.seen.get(&(writer, self.digest(&dump, dump.crash.as_ref()))).copied();
         }
-        if !dump.repeat {
-            self.unhashed.insert(writer, Some(self.dumps.len()));
-        } else if let Some(skipped) = self.skipped.as_mut().filter(|_| !dump.aside) {
-            return skipped.push(dump.position);
+        dump.repeat = first.is_some();
+        match (first, &mut self.skipped) {
+            (None, _) => _ = self.unhashed.insert(writer, Some(self.dumps.len())),
+            (Some(first), Some(skipped)) if !dump.aside => {
+                self.dumps[first].skipped_repeats += 1;
+                return skipped.push(dump.position);
+            }
+            _ => {}
         }
         self.push(dump);
     }
@@ -103,12 +111,18 @@ impl Results {
     /// A hash of all that a dump says, time stamp included.
     fn digest(&self, dump: &Dump, crash: Option<&Crash>) -> u64 {
         let time = dump.time().map(ToString::to_string);
-        dump.goroutines().fold(
-            self.hasher.hash_one((time, crash.map(|it| &it.message))),
-            |digest, goroutine| {
-                let who = (goroutine.id(), goroutine.count(), goroutine.wait_minutes());
-                self.hasher.hash_one((digest, who, goroutine.trace().digest()))
-            },
-        )
+        let mut digest = self.hasher.hash_one(time);
+        if let Some(Crash { message, details, .. }) = crash {
+            // These two have addresses, which differ from one start to the next.
+            let is_told =
+                |line: &&String| !line.starts_with("[signal ") && !line.starts_with("PC=");
+            for line in details.iter().filter(is_told).chain([message]) {
+                digest = self.hasher.hash_one((digest, line));
+            }
+        }
+        dump.goroutines().fold(digest, |digest, goroutine| {
+            let who = (goroutine.id(), goroutine.count(), goroutine.wait_minutes());
+            self.hasher.hash_one((digest, who, goroutine.trace().digest()))
+        })
     }
 }

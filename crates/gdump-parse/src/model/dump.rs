@@ -27,6 +27,7 @@ pub struct Dump {
     pub(crate) filtered: bool,
     pub(crate) repeat: bool,
     pub(crate) skipped_after: u64,
+    pub(crate) skipped_repeats: u64,
     pub(crate) number: Option<usize>,
     pub(crate) table: Table,
 }
@@ -116,6 +117,7 @@ impl Dump {
             filtered: false,
             repeat: false,
             skipped_after: 0,
+            skipped_repeats: 0,
             number: None,
             table: Table::default(),
         }
@@ -204,6 +206,12 @@ impl Dump {
     /// Whether the same dump was printed earlier in the same input.
     pub fn is_repeat(&self) -> bool {
         self.repeat
+    }
+
+    /// How many repeats of this dump the reader has left out.
+    #[doc(hidden)]
+    pub fn skipped_repeats(&self) -> u64 {
+        self.skipped_repeats
     }
 
     /// How many repeats the reader has left out between this dump and the next.

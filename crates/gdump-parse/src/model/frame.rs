@@ -75,9 +75,18 @@ impl Frame {
         matches!(self.function(), "panic" | "runtime.gopanic")
     }
 
+    /// Whether cgo wrote the function, so that its line is in no file of the program's.
+    pub fn is_cgo_stub(&self) -> bool {
+        is_cgo_stub(self.function())
+    }
+
     pub(crate) fn digest(&self) -> u64 {
         self.0.digest
     }
+}
+
+pub(super) fn is_cgo_stub(function: &str) -> bool {
+    function.contains("._Cfunc_") || function.contains("._C2func_")
 }
 
 impl PartialEq for Frame {

@@ -86,7 +86,7 @@ impl Trace {
         self.0.class
     }
 
-    /// Whether the runtime has proved that nothing can wake the goroutine.
+    /// Whether the runtime, or gdump from memory, has proved that nothing can wake the goroutine.
     pub fn is_leaked(&self) -> bool {
         self.0.parts.status.leaked
     }

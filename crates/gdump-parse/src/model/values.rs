@@ -23,6 +23,12 @@ impl GoroutineId {
         NonZeroU64::new(number).map(Self)
     }
 
+    /// Whether it is that of the goroutine which runs `main`.
+    #[inline]
+    pub fn is_main(self) -> bool {
+        self.get() == 1
+    }
+
     /// The number.
     #[inline]
     pub fn get(self) -> u64 {

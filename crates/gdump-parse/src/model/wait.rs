@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
+use super::frame::is_cgo_stub;
 
 /// What a goroutine is waiting for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -137,8 +138,7 @@ fn primitives(frames: &[Frame]) -> impl Iterator<Item = &str> + Clone {
         "golang.org/x/sys/",
     ];
     frames.iter().map(Frame::function).take_while(|function| {
-        PACKAGES.iter().any(|package| function.starts_with(package))
-            || function.contains("._Cfunc_")
+        PACKAGES.iter().any(|package| function.starts_with(package)) || is_cgo_stub(function)
     })
 }
 
@@ -193,9 +193,16 @@ pub(crate) fn state_from_whole_stack(frames: &[Frame]) -> Option<&'static str> {
 }
 
 fn is_system_call(function: &str) -> bool {
-    ["syscall.Syscall", "syscall.RawSyscall", "syscall.syscall", "/unix.Syscall", "._Cfunc_"]
-        .iter()
-        .any(|name| function.contains(name))
+    [
+        "syscall.Syscall",
+        "syscall.RawSyscall",
+        "syscall.syscall",
+        "/unix.Syscall",
+        "._Cfunc_",
+        "._C2func_",
+    ]
+    .iter()
+    .any(|name| function.contains(name))
 }
 
 /// Whether the function's first argument can point into an object that is waited on, though the

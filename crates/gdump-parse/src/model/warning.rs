@@ -68,7 +68,7 @@ pub enum WarningKind {
 }
 
 impl Warning {
-    /// A warning that a whole input, one among several, could not be read.
+    /// A warning that an input failed, wholly or in part, at no known position.
     pub fn unreadable(source: impl Into<String>, cause: impl fmt::Display) -> Self {
         let (source, message) = (source.into(), cause.to_string());
         Self { kind: WarningKind::Unreadable, source, position: None, message }

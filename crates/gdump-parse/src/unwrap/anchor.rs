@@ -22,6 +22,8 @@ const WORD: &str = "oroutine";
 /// Keeps the search short where a header has lost its end.
 pub(super) const MAX_BRACKET_BYTES: usize = 16 << 10;
 
+pub(super) const ARGUMENT_STARTS: [&[u8]; 5] = [b"0x", b")", b"{", b"...", b"_"];
+
 /// As a logger prints it. In a traceback it is `panic(...)`.
 const PANIC_FRAME: &str = "runtime.gopanic";
 
@@ -278,11 +280,8 @@ pub(super) fn crash_heading(text: &[u8]) -> Option<usize> {
 /// Whether the text holds something like the first line of a frame.
 pub(super) fn call_hint(text: &[u8]) -> bool {
     let has = |needle: &str| memchr::memmem::find(text, needle.as_bytes()).is_some();
-    let opens_arguments = |open: usize| {
-        [&b"0x"[..], b")", b"{", b"...", b"_"]
-            .iter()
-            .any(|start| text[open + 1..].starts_with(start))
-    };
+    let opens_arguments =
+        |open: usize| ARGUMENT_STARTS.iter().any(|start| text[open + 1..].starts_with(start));
     memchr_iter(b'(', text).any(opens_arguments) || has("created by ") || has("0x")
 }
 

@@ -95,7 +95,7 @@ fn a_crash_is_a_repeat_only_with_the_same_message() {
     let crash = |message| {
         format!("panic: {message}\n\ngoroutine 1 [running]:\nmain.main()\n\t/m.go:9 +0x1\n")
     };
-    let log = ["a", "a", "b", "a", "b"].map(crash).concat();
+    let log = ["a", "a", "a\n\tb", "a", "a\n\tb"].map(crash).concat();
     let dumps = gdump_parse::parse(&log).unwrap().dumps;
     assert_eq!(
         Vec::from_iter(dumps.iter().map(|it| it.is_repeat())),

@@ -10,6 +10,7 @@ use crate::stack::{Frame, Sites, Stack, Start};
 use crate::target::{Target, Thread};
 
 const MAX_PROCESSORS: u64 = 4096;
+const MAX_THREAD_LISTS: usize = 4096;
 const MAX_THREADS: usize = 1 << 16;
 const MAX_TIMERS: u64 = 1 << 16;
 /// What is scanned of a thread's own stack.
@@ -109,12 +110,7 @@ impl Heap {
         let has_its_size = |&&it: &&u64| {
             self.span_at(it).is_some_and(|it| it.object_bytes / layout.size.max(1) == 1)
         };
-        variables
-            .iter()
-            .filter(has_its_size)
-            .take(MAX_PROCESSORS as usize)
-            .map(list)
-            .max_by_key(Vec::len)
+        variables.iter().filter(has_its_size).take(MAX_THREAD_LISTS).map(list).max_by_key(Vec::len)
     }
 }
 

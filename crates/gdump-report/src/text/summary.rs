@@ -37,7 +37,7 @@ pub fn summary(report: &Report, style: &Style, out: &mut dyn Write) -> io::Resul
         match dumps {
             [] => {}
             [dump] => one_dump(&mut page, dump, budget),
-            _ => many_dumps(&mut page, dumps, report.comparison, budget),
+            _ => many_dumps(&mut page, dumps, report, budget),
         }
         // A longer table that was asked for must not crowd out the findings.
         if page.lines() <= SCREEN_LINES || style.top.is_some() {
@@ -174,12 +174,9 @@ fn one_dump(page: &mut Page<'_>, dump: &DumpReport, budget: usize) {
     page.suggest(DIM, "Full stacks", "stacks", &format!("[--group ID{by_finding}]"));
 }
 
-fn many_dumps(
-    page: &mut Page<'_>,
-    dumps: &[DumpReport],
-    comparison: Option<Comparison>,
-    budget: usize,
-) {
+fn many_dumps(page: &mut Page<'_>, dumps: &[DumpReport], report: &Report, budget: usize) {
+    let (comparison, which) =
+        (report.comparison, if report.repeats > 0 { "different " } else { "" });
     let Some((worst_index, worst)) = phrases::worst(dumps) else { return };
     let severity = |dump: &DumpReport| {
         dump.findings
@@ -201,7 +198,7 @@ fn many_dumps(
     page.paragraph(
         &[],
         severity(worst).map_or(BOLD, ink_of),
-        &format!("{} dumps, {answer}.", dumps.len()),
+        &format!("{} {which}dumps, {answer}.", dumps.len()),
     );
     page.gap();
 

@@ -88,7 +88,7 @@ fn ids_clash(a: &Snapshot, b: &Snapshot) -> bool {
 /// Whether `main` took the dump while it panicked, as a handler does that reports and exits.
 fn main_is_dying(snapshot: &Snapshot) -> bool {
     snapshot.dump.goroutines().next().is_some_and(|first| {
-        first.id().is_some_and(|id| id.get() == 1)
+        first.id().is_some_and(|id| id.is_main())
             && first.trace().class() == WaitClass::Running
             && first.trace().frames().iter().any(Frame::is_panic)
     })
@@ -114,7 +114,7 @@ fn started_anew(earlier: &Snapshot, later: &Snapshot) -> bool {
 /// The id of the only goroutine from each `go` statement that goroutine 1 has run.
 fn started_once_by_main(snapshot: &Snapshot) -> HashMap<&Frame, Option<u64>> {
     let mut ids = HashMap::default();
-    for one in sample(snapshot).filter(|one| one.parent_id().is_some_and(|id| id.get() == 1)) {
+    for one in sample(snapshot).filter(|one| one.parent_id().is_some_and(|id| id.is_main())) {
         if let Some(site) = one.trace().created_by() {
             ids.entry(site).and_modify(|id| *id = None).or_insert(one.id().map(|id| id.get()));
         }

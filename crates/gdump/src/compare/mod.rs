@@ -37,7 +37,7 @@ use crate::view::View;
 /// Compares dumps that are meant to be of one process, in time order.
 ///
 /// Dumps that are clearly out of order are put in order, and repeats are skipped; the report's
-/// `notices` say so. Of the view, the filter applies; groups are those that the comparison follows.
+/// `notices` say so. Of the view, the filter and the order apply; groups are those that the comparison follows.
 pub fn diff(analyzer: &Analyzer, dumps: Vec<Dump>, view: &View) -> DiffReport {
     let analyses = dumps.into_iter().map(|dump| analyzer.analyze(dump));
     let (repeats, mut analyses): (Vec<_>, Vec<_>) = analyses.partition(|it| it.dump().is_repeat());

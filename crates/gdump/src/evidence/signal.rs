@@ -59,14 +59,6 @@ pub(crate) struct Row {
     pub reason: &'static str,
 }
 
-/// A signal stays if `measure` shows that it helps three programs, or for one of these reasons:
-///
-/// - `released-by-cond`, `called-back` and `still-handles-request` rest on what `sync` and
-///   `net/http` document, and the source's signals pass on what the code shows.
-/// - `opposite-order`, `handed-locks`, `nested-locks` and `same-type` read the lock or its owner
-///   from arguments. Without them, `transfer(a, b)` against `transfer(b, a)` is no cycle.
-/// - Without `serves-itself`, a bystander is blamed for a goroutine that calls its own `Close`.
-/// - `same-moment` keeps one hang from being several findings.
 #[rustfmt::skip]
 pub(crate) const SIGNALS: [Row; 21] = {
     use Basis::*;

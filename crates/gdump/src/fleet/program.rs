@@ -207,14 +207,21 @@ impl Siblings {
 
     /// The processes that have far more of something than the others, and of what.
     fn differences(&self) -> Vec<(u32, Vec<Difference<'_>>)> {
+        // Not the median size, because the process of that size may itself have grown.
+        let found =
+            self.differences_over(self.entries.values().map(|it| it.median(self.len())).sum());
+        // Replicas that run different jobs share less than any of them has.
+        let is_all = found.len() == self.len();
+        if is_all { self.differences_over(self.sizes.median(self.len())) } else { found }
+    }
+
+    fn differences_over(&self, typical: u64) -> Vec<(u32, Vec<Difference<'_>>)> {
         let things = self.things.iter().map(|(name, spread)| (Counted::Thing(name), spread));
         let places = self
             .places
             .values()
             .filter(|place| !place.group.housekeeping)
             .map(|place| (Counted::Place(&place.group), &place.spread));
-        // Not the median size, because the process of that size may itself have grown.
-        let typical: u64 = self.entries.values().map(|it| it.median(self.len())).sum();
         let mut by_process: HashMap<u32, Vec<Difference<'_>>> = HashMap::default();
         for (what, spread) in things.chain(places).filter(|_| self.len() >= FEWEST_SIBLINGS) {
             let median = spread.median(self.len());

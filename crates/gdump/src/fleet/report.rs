@@ -47,7 +47,7 @@ pub struct FleetFinding {
 #[cfg_attr(feature = "schemars-1", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ProgramReport {
-    /// The import path that most of its own code shares.
+    /// The folder of its `main.main` if that says anything, else its module.
     pub name: String,
     /// Its processes, in input order.
     pub processes: Vec<Process>,

@@ -50,9 +50,6 @@ use crate::evidence::{
 use crate::snapshot::{GroupRef, Snapshot};
 
 /// The modifiers of whole chains and cohorts, which stand where they are applied.
-///
-/// They win few labelled cases. `backlog` stays since no labelled run has a healthy queue that is
-/// minutes old, and the other two since they keep one hang from being several findings.
 #[cfg(feature = "unstable-stages")]
 pub(crate) const SWITCHES: [&str; 3] = ["backlog", "victims", "stragglers"];
 

@@ -20,9 +20,6 @@ pub(crate) struct Modifier {
     pub reason: &'static str,
 }
 
-/// Some stay although they help fewer than three programs. `no-counterpart` passes on what the
-/// runtime or the source has shown. Only `Done` ends a `Wait` (`no-done`), and a handler's watcher
-/// ends when its client hangs up (`clients-gone`). `name` only turns an alarm into a suspect.
 #[rustfmt::skip]
 pub(crate) const MODIFIERS: [Modifier; 6] = {
     const fn row(name: &'static str, step: i8, applies: fn(&Stall<'_>) -> bool,

@@ -32,7 +32,7 @@ impl Coverage {
             return Self::Excerpt;
         }
         let has_main =
-            groups.iter().any(|group| group.goroutine_ids.first().is_some_and(|id| id.get() == 1));
+            groups.iter().any(|group| group.goroutine_ids.first().is_some_and(|id| id.is_main()));
         // The goroutine that asks for a dump is running. A signal shows the runtime's own instead.
         let has_taker = dump.crash().is_some()
             || groups.iter().any(|group| group.housekeeping || group.class == WaitClass::Running);

@@ -161,7 +161,7 @@ impl<'a> GroupRef<'a> {
     pub fn own_frame(self) -> Option<&'a Frame> {
         let mut frames = self.data.frames.iter().zip(&self.data.origins);
         let own = frames.find(|(frame, origin)| {
-            **origin == Origin::Application && !is_cgo_stub(frame) && !is_protobuf_stub(frame)
+            **origin == Origin::Application && !frame.is_cgo_stub() && !is_protobuf_stub(frame)
         });
         own.map(|(frame, _)| frame).or_else(|| self.own_creation_site())
     }
@@ -364,13 +364,8 @@ impl<'a> GroupRef<'a> {
         self.frames
             .iter()
             .take(self.facts.site + 1)
-            .any(|frame| frame.is_foreign() || is_cgo_stub(frame))
+            .any(|frame| frame.is_foreign() || frame.is_cgo_stub())
     }
-}
-
-/// Whether cgo wrote the function, so that its line is in no file of the program's.
-fn is_cgo_stub(frame: &Frame) -> bool {
-    frame.function().contains("._Cfunc_") || frame.function().contains("._C2func_")
 }
 
 fn is_protobuf_stub(frame: &Frame) -> bool {

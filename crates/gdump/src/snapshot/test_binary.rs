@@ -46,7 +46,7 @@ impl GroupRef<'_> {
 
     /// Whether `go test` gave up while it ran a test, `TestMain` or a package's `init`, or would.
     pub fn has_timed_out(self) -> bool {
-        let is_main = || self.goroutine_ids.first().is_some_and(|id| id.get() == 1);
+        let is_main = || self.goroutine_ids.first().is_some_and(|id| id.is_main());
         let is_proved = self.leaked > 0
             && self.snapshot.dump.producer() == Producer::StillMemory
             && (self.has_role(Role::Test) || self.is_test_main());

@@ -25,7 +25,7 @@ use crate::tuning::{COUNT_NOISE, Share};
 /// A leak that has kept up less than this much of its earlier pace has stopped growing.
 const HAS_STOPPED: Share = Share(0.25);
 
-/// What the built-in rules make of a dump or a series.
+/// What the rules make of a dump or a series.
 #[derive(Debug)]
 pub(crate) struct Outcome {
     /// Most important first.
@@ -52,6 +52,10 @@ fn decide(context: Context<'_>, candidates: impl Iterator<Item = Candidate>) -> 
     for mut candidate in candidates {
         identity::identify(context.snapshot, &mut candidate);
         let is_ignored = ignores::covers(context.snapshot, &candidate);
+        // One's own rule says nothing about the cause, so to ignore it hides nothing else.
+        if is_ignored && candidate.explains == rules::Explains::Own {
+            (candidate.main, candidate.covers) = (None, Vec::new());
+        }
         entries.push(overlaps::Entry { candidate, is_ignored });
     }
     let standing = overlaps::settle(entries, context);

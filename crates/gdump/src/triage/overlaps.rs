@@ -45,11 +45,21 @@ pub(super) fn settle(mut entries: Vec<Entry>, context: Context<'_>) -> Vec<Entry
     let mut explained_by: Vec<Option<usize>> = vec![None; groups];
     for mut entry in entries {
         let is_general = entry.candidate.explains == Explains::Symptom;
+        let is_own = entry.candidate.explains == Explains::Own;
+        let gives_way = |&winner: &usize| {
+            let Entry { candidate: winner, is_ignored } = &standing[winner];
+            if is_own {
+                !is_ignored && entry.candidate.covers.iter().all(|&it| explained_by[it].is_some())
+            } else {
+                winner.explains != Explains::Own
+                    || entry.candidate.finding.kind != FindingKind::Crash
+            }
+        };
         if let Some(main) = entry.candidate.main {
-            if let Some(winner) = explained_by[main] {
+            if let Some(winner) = explained_by[main].filter(gives_way) {
                 // What a weaker candidate leaves open stays open, under whatever rule.
                 let Candidate { finding, explains, .. } = &mut standing[winner].candidate;
-                if (*explains).max(entry.candidate.explains) == Explains::Own && !entry.is_ignored {
+                if (is_own || *explains == Explains::Own) && !entry.is_ignored {
                     let other = &entry.candidate.finding;
                     finding.evidence.push(format!("by the rule {}, {}", other.rule, other.title));
                 }
@@ -62,6 +72,7 @@ pub(super) fn settle(mut entries: Vec<Entry>, context: Context<'_>) -> Vec<Entry
                 || entry.candidate.finding.kind == FindingKind::Leak;
             let group = context.snapshot.group(main);
             if may_be_symptom
+                && !is_own
                 && let Some(cause) = cause_among_kin(group, &explained_by, context)
                 && (standing[cause].candidate.finding.is_alarm()
                     || (standing[cause].candidate.finding.unsettled && is_general))

@@ -289,3 +289,22 @@ fn a_series_with_a_dump_of_another_program_is_not_reported_as_one_process() {
     assert_eq!(report.comparison, Some(gdump::Comparison::Fleet));
     assert!(report.dumps.iter().all(|dump| !dump.compared));
 }
+
+#[test]
+fn replicas_that_each_run_another_job_are_no_outliers() {
+    let mut fleet = gdump::fleet::Fleet::new(gdump::View::default());
+    for job in ["a", "b", "c"] {
+        let mut text = "goroutine 1 [select]:\nmain.main()\n\t/app/m.go:9 +0x1\n\n".to_owned();
+        for id in 2..72 {
+            let name = if id < 12 { format!("shared{id}") } else { format!("job_{job}") };
+            text += &format!(
+                "goroutine {id} [select]:\nmain.{name}()\n\t/app/m.go:20 +0x1\n\
+                 created by main.main in goroutine 1\n\t/app/m.go:8 +0x1\n\n"
+            );
+        }
+        fleet.add(&gdump::analyze(gdump::parse(text).unwrap().dumps.remove(0)));
+    }
+    let report = fleet.report();
+    assert_eq!(report.programs.len(), 1);
+    assert!(report.findings.iter().all(|it| it.finding.rule != "outlier"));
+}

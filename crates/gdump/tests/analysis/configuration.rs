@@ -138,6 +138,20 @@ fn a_rule_of_ones_own_is_weighed_against_the_others_and_sees_a_series() {
 }
 
 #[test]
+fn a_rule_of_ones_own_hides_no_crash_and_nothing_at_all_once_it_is_ignored() {
+    let on_all = |analysis: &Analysis| {
+        let finding = Finding::new("acme/x", FindingKind::Stuck, Severity::Error, "x");
+        vec![finding.with_groups(analysis.groups())]
+    };
+    let rules = |it: Analysis| Vec::from_iter(it.findings().iter().map(|it| it.rule.clone()));
+    let crash = dump_of("panic: boom\n\ngoroutine 1 [running]:\nmain.main()\n\t/m.go:9 +0x1\n");
+    assert_eq!(rules(Analyzer::new().rule(on_all).analyze(crash)), ["crash", "acme/x"]);
+    let config = "[[ignore]]\nrule = \"acme/x\"\nreason = \"known\"\n".parse().unwrap();
+    let ignoring = Analyzer::new().config(config).rule(on_all);
+    assert_eq!(rules(ignoring.analyze(dump(LEAK))), rules(analysis(LEAK)));
+}
+
+#[test]
 fn a_baseline_of_one_informer_leak_accepts_no_other() {
     const FILE: &str = "servers/operator-1.3.1020s.txt.gz";
     let known = analysis(FILE).findings()[0].clone();

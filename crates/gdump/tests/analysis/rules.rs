@@ -257,3 +257,16 @@ fn a_full_run_queue_is_an_alarm_only_in_two_dumps() {
     let report = gdump::compare::diff(&gdump::Analyzer::new(), twice, &gdump::View::default());
     assert_eq!(alarms(&report.findings)[0].rule, "run-queue");
 }
+
+#[test]
+fn a_crash_in_c_is_blamed_on_its_caller_and_not_on_cgos_stub() {
+    for stub in ["_Cfunc_boom", "_C2func_boom"] {
+        let text = format!(
+            "SIGSEGV: segmentation violation\nPC=0x1 m=0 sigcode=1\n\ngoroutine 1 [syscall]:\n\
+             runtime.cgocall(0x1, 0x2)\n\t/go/src/runtime/cgocall.go:157 +0x4b\n\
+             main.{stub}()\n\t_cgo_gotypes.go:40 +0x3f\nmain.main()\n\t/app/main.go:12 +0xf\n"
+        );
+        let analysis = gdump::analyze(gdump::parse(text).unwrap().dumps.remove(0));
+        assert_eq!(analysis.findings()[0].look_at.as_ref().unwrap().line(), Some(12));
+    }
+}

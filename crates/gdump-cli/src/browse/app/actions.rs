@@ -184,7 +184,8 @@ impl App {
 
     fn sample(&mut self) -> Option<Effect> {
         if !self.can_sample {
-            self.message = Some("Only a single URL, pod or --exec can be sampled again.".into());
+            self.message =
+                Some("Only a single pid, URL, pod or --exec can be sampled again.".into());
             return None;
         }
         let was_sampling = std::mem::replace(&mut self.is_sampling, true);

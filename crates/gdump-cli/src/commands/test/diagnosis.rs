@@ -19,7 +19,7 @@ pub struct Diagnosis<'a> {
     args: &'a Test,
     analyzer: Setup,
     baseline: Baseline,
-    reports: Receiver<hangs::Report>,
+    sightings: Receiver<hangs::Sighting>,
     /// The hangs whose packages `go test` has not yet printed.
     hung: Vec<Report>,
     /// Why memory could not be read.
@@ -32,13 +32,13 @@ impl<'a> Diagnosis<'a> {
     pub fn new(
         args: &'a Test,
         go_args: &GoArgs<'_>,
-        reports: Receiver<hangs::Report>,
+        sightings: Receiver<hangs::Sighting>,
     ) -> Result<Self, Failure> {
         let analyzer =
             analyzer_with(args.config.as_deref(), &[go_args.checkout()])?.without_warnings();
         let baseline = args.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
         let all = analyzer.report(Contents::default(), &View::default());
-        Ok(Self { args, analyzer, baseline, reports, hung: Vec::new(), unreadable: None, all })
+        Ok(Self { args, analyzer, baseline, sightings, hung: Vec::new(), unreadable: None, all })
     }
 
     pub fn explain(&mut self, package: &Package, gate: Option<&LeakGate>) {
@@ -89,10 +89,10 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn receive(&mut self) {
-        for report in self.reports.try_iter() {
-            match report {
-                hangs::Report::Unreadable(error) => self.unreadable = Some(error.to_string()),
-                hangs::Report::Hung(dump) => {
+        for sighting in self.sightings.try_iter() {
+            match sighting {
+                hangs::Sighting::Unreadable(error) => self.unreadable = Some(error.to_string()),
+                hangs::Sighting::Hung(dump) => {
                     let mut contents = Contents::default();
                     contents.dumps.push(*dump);
                     let mut report = self.analyzer.report(contents, &View::default());

@@ -3,13 +3,6 @@
 
 // Cleared, so that a copy of the binary which a test starts does not take part.
 var gdumpFolder = func() string {
-	settings := gdumpos.Getenv("GODEBUG")
-	if rest := gdumpstrings.TrimPrefix(settings, "{{unwanted}}"); rest != settings {
-		// The runtime reads this setting only when it starts.
-		gdumpos.Setenv("GODEBUG", rest)
-		self, _ := gdumpos.Executable()
-		gdumpsyscall.Exec(self, gdumpos.Args, gdumpos.Environ())
-	}
 	defer gdumpos.Unsetenv("GDUMP_LEAKS")
 	return gdumpos.Getenv("GDUMP_LEAKS")
 }()

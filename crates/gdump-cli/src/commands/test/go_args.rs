@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::args::Test;
 use crate::failure::{Failure, plain};
 
 /// The flags of `go test` that take no value.
@@ -91,34 +90,10 @@ fn is_last_for_go(word: &str) -> bool {
     matches!(word, "-args" | "--args" | "--")
 }
 
-/// Takes out the options of gdump that were typed among those of `go test`.
-pub fn take_own_options(args: &mut Test) -> Result<(), Failure> {
-    let mut words = std::mem::take(&mut args.arguments).into_iter();
-    while let Some(word) = words.next() {
-        let (name, value) = word.split_once('=').map_or((&*word, None), |it| (it.0, Some(it.1)));
-        let file = match name {
-            "--baseline" => &mut args.baseline,
-            "--report" => &mut args.report,
-            "--config" => &mut args.config,
-            _ if word == "--leaks" => {
-                args.leaks = true;
-                continue;
-            }
-            _ => {
-                args.arguments.push(word.clone());
-                if is_last_for_go(&word) {
-                    args.arguments.extend(words.by_ref());
-                }
-                continue;
-            }
-        };
-        let value = value.map(PathBuf::from).or_else(|| words.next().map(PathBuf::from));
-        *file = Some(value.ok_or_else(|| Failure::about(name, "it needs the name of a file"))?);
-    }
-    if args.baseline.is_some() && !args.leaks {
-        return Err(Failure::about("--baseline", "it accepts known leaks, so it needs --leaks"));
-    }
-    Ok(())
+/// Takes out one of gdump's flags that was typed among those of `go test`.
+pub fn take_flag(words: &mut Vec<String>, flag: &str) -> bool {
+    let at = words.iter().take_while(|it| !is_last_for_go(it)).position(|it| it == flag);
+    at.map(|at| words.remove(at)).is_some()
 }
 
 pub fn no_go(error: std::io::Error) -> Failure {

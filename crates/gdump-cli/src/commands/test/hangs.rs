@@ -11,9 +11,9 @@ const TICK: Duration = Duration::from_millis(250);
 /// A binary is first looked at after this long, and then as often.
 const INTERVAL: Duration = Duration::from_secs(1);
 /// Looking takes at most about one part in this many of the time.
-const THRIFT: u32 = 50;
+const REST_PER_LOOK: u32 = 50;
 
-pub enum Report {
+pub enum Sighting {
     /// The dump that proves it. The binary is then ended.
     Hung(Box<Dump>),
     Unreadable(Error),
@@ -26,9 +26,9 @@ struct Binary {
     times_seen: u32,
 }
 
-pub fn watch(go: u32, ended: &Receiver<()>, reports: Sender<Report>) {
+pub fn watch(go: u32, ended: &Receiver<()>, reports: Sender<Sighting>) {
     if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        return reports.send(Report::Unreadable(Error::OtherSystem)).unwrap_or(());
+        return reports.send(Sighting::Unreadable(Error::OtherSystem)).unwrap_or(());
     }
     let mut binaries: HashMap<u32, Binary> = HashMap::default();
     while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
@@ -44,15 +44,15 @@ pub fn watch(go: u32, ended: &Receiver<()>, reports: Sender<Report>) {
             }
             match binary.look(id) {
                 Ok(Some(dump)) => {
-                    let _ = reports.send(Report::Hung(Box::new(dump)));
+                    let _ = reports.send(Sighting::Hung(Box::new(dump)));
                     // As at its own limit, `go test` then prints the stacks and fails the package.
                     #[cfg(unix)]
                     crate::input::process::tree::end(id, rustix::process::Signal::QUIT);
                 }
                 Ok(None) | Err(Error::Exited | Error::NoSuchProcess) => {}
-                Err(error) => reports.send(Report::Unreadable(error)).unwrap_or(()),
+                Err(error) => reports.send(Sighting::Unreadable(error)).unwrap_or(()),
             }
-            binary.next_look = start + INTERVAL.max(start.elapsed() * THRIFT);
+            binary.next_look = start + INTERVAL.max(start.elapsed() * REST_PER_LOOK);
         }
     }
 }
@@ -104,7 +104,7 @@ fn has_hung(dump: &Dump) -> bool {
 fn waiting_tests(dump: &Dump) -> impl Iterator<Item = Goroutine<'_>> {
     dump.goroutines().filter(|it| {
         let frames = it.trace().frames();
-        let is_main = it.id().is_some_and(|id| id.get() == 1);
+        let is_main = it.id().is_some_and(|id| id.is_main());
         (is_main || frames.last().is_some_and(|it| it.function() == "testing.tRunner"))
             && !frames.first().is_some_and(|it| it.function().starts_with("testing."))
     })

@@ -15,8 +15,8 @@ use crate::args::Test;
 use crate::failure::{Failure, plain, say};
 
 const GATE: &str = include_str!("gate.go");
-const IMPORTS: [&str; 8] =
-    ["os", "os/exec", "reflect", "runtime/pprof", "strings", "syscall", "testing", "time"];
+const IMPORTS: [&str; 7] =
+    ["os", "os/exec", "reflect", "runtime/pprof", "strings", "testing", "time"];
 /// The stacks of this many ancestors lead from a leak back to its test.
 const ANCESTORS: &str = "tracebackancestors=8";
 
@@ -24,6 +24,7 @@ pub struct LeakGate {
     folder: TempDir,
     /// By import path.
     indexes: HashMap<String, usize>,
+    counts_allocations: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -54,9 +55,12 @@ impl LeakGate {
         let gate = Self::write(args, packages)
             .map_err(|error| Failure::about("--leaks", plain(&error)))?;
 
-        let settings =
-            std::env::var("GODEBUG").map_or(ANCESTORS.into(), |it| format!("{ANCESTORS},{it}"));
-        go.env("GDUMP_LEAKS", gate.folder.path()).env("GODEBUG", settings);
+        go.env("GDUMP_LEAKS", gate.folder.path());
+        // The record of ancestors allocates, which would fail such a test.
+        if !gate.counts_allocations {
+            let own = std::env::var("GODEBUG");
+            go.env("GODEBUG", own.map_or(ANCESTORS.into(), |it| format!("{ANCESTORS},{it}")));
+        }
         // A result from the cache would not know of a new baseline.
         go.arg("-count=1").arg("-overlay").arg(gate.folder.path().join("overlay.json"));
         Ok(gate)
@@ -65,6 +69,7 @@ impl LeakGate {
     fn write(args: &Test, packages: impl Iterator<Item = Listed>) -> io::Result<Self> {
         let (folder, mut indexes, mut replaced) =
             (TempDir::new()?, HashMap::default(), HashMap::default());
+        let mut counts_allocations = false;
         for (index, package) in packages.enumerate() {
             let mut files = Vec::new();
             for name in package.test_go_files.iter().chain(&package.x_test_go_files) {
@@ -82,12 +87,10 @@ impl LeakGate {
                 say(&format!("warning: {path} is not checked for leaks: a test is named TestMain"));
                 continue;
             }
-            // The record of ancestors allocates, which would fail a test that counts allocations.
-            let counts = ["AllocsPerRun", "ReadMemStats"];
-            let counts = files.iter().any(|file| counts.iter().any(|it| file.0.contains(it)));
-            let gate = GATE
-                .replace("{{index}}", &index.to_string())
-                .replace("{{unwanted}}", if counts { ANCESTORS } else { "" });
+            let counts =
+                |text: &str| text.contains("AllocsPerRun") || text.contains("ReadMemStats");
+            counts_allocations |= files.iter().any(|it| counts(&it.0));
+            let gate = GATE.replace("{{index}}", &index.to_string());
             // With this line, the compiler's messages name the user's file and not the copy.
             let code = with_gate(text.trim_start_matches('\u{feff}'), &gate);
             let copy = folder.path().join(format!("{index}.go"));
@@ -104,7 +107,7 @@ impl LeakGate {
         }
         let words = Vec::from_iter(words.iter().map(|it| it.as_os_str().as_encoded_bytes()));
         std::fs::write(folder.path().join("command"), words.join(&0))?;
-        Ok(Self { folder, indexes })
+        Ok(Self { folder, indexes, counts_allocations })
     }
 
     /// The paths of a package's dumps from before and after its tests, if it has the gate.

@@ -28,7 +28,11 @@ const LAST_WAIT: Duration = Duration::from_millis(500);
 const MAX_LAST_CHUNKS: usize = 20;
 
 pub fn run(mut args: Test) -> Result<Outcome, Failure> {
-    go_args::take_own_options(&mut args)?;
+    // The options that name a file stay where they are, since a test can have the same ones.
+    args.leaks |= go_args::take_flag(&mut args.arguments, "--leaks");
+    if args.baseline.is_some() && !args.leaks {
+        return Err(Failure::about("--baseline", "it accepts known leaks, so it needs --leaks"));
+    }
     let go_args = GoArgs::new(&args.arguments);
     let (hung, hangs) = crossbeam_channel::unbounded();
     let mut diagnosis = Diagnosis::new(&args, &go_args, hangs)?;

@@ -94,5 +94,8 @@ fn are_registers(before: &[u8], after: &[u8]) -> bool {
     let digits = offset.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
     offset[..offset.len() - digits].ends_with(b" +0x")
         && after.starts_with(b"=0x")
-        && memchr(b':', after).is_none()
+        && after
+            .iter()
+            .fold(true, |all, it| all & (it.is_ascii_alphanumeric() | b" =".contains(it)))
+        && !after.ends_with(b" ")
 }

@@ -105,15 +105,10 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
 }
 
 fn blamed_frame(group: GroupRef<'_>) -> Option<&Frame> {
-    let is_panic = |name: &str| name == "panic" || name == "runtime.gopanic";
-    let below_panics = group
-        .functions()
-        .rposition(|function| is_panic(function.name.as_str()))
-        .map_or(0, |frame| frame + 1);
+    let below_panics = group.frames.iter().rposition(Frame::is_panic).map_or(0, |at| at + 1);
     let first = |test: fn(Origin) -> bool| {
-        (below_panics..group.frames.len()).find(|&frame| {
-            test(group.origins[frame]) && !group.frames[frame].function().contains("._Cfunc_")
-        })
+        (below_panics..group.frames.len())
+            .find(|&frame| test(group.origins[frame]) && !group.frames[frame].is_cgo_stub())
     };
     let frame = first(|origin| origin == Origin::Application)
         .or_else(|| first(|origin| origin == Origin::Library));

@@ -72,13 +72,12 @@ pub(crate) fn finding(
         ),
     };
     let title = format!("{} stands out: {}", process, describe(&differences[0]));
-    let mut finding = Finding::new(INFO.name, INFO.kind, Severity::Note, title)
-        .with_evidence(format!(
-            "{} against a median of {}",
-            counted(goroutines, "goroutine"),
-            number(typical)
-        ))
-        .with_advice(INFO.fix);
+    let mut finding =
+        Finding::new(INFO.name, INFO.kind, Severity::Note, title).with_advice(INFO.fix);
+    if goroutines > typical {
+        let all = counted(goroutines, "goroutine");
+        finding.evidence.push(format!("{all} against a median of {}", number(typical)));
+    }
     finding.evidence.extend(differences.iter().skip(1).take(MAX_DESCRIBED - 1).map(describe));
     finding.groups.extend(differences.iter().filter_map(|difference| match difference.what {
         Counted::Place(place) => Some(place.id.clone()),
