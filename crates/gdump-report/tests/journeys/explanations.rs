@@ -1,6 +1,6 @@
 //! What the page says of a finding is true, and it says why where it has less to show.
 
-use gdump::{Analyzer, View};
+use gdump::{Analyzer, GroupBy, View};
 use gdump_report::html;
 use gdump_source::GoSource;
 use serde_json::json;
@@ -14,7 +14,10 @@ use crate::pages;
 fn findings_are_explained() {
     travel(&[
         a_leak_says_why_it_has_no_line,
+        a_view_changes_no_reason,
+        a_parent_is_no_surer_than_the_dump,
         a_count_that_differs_is_explained,
+        a_count_that_a_filter_cut_is_explained,
         a_restart_is_drawn_and_explained,
         a_process_has_its_own_waits_and_findings,
         source_shows_both_halves_of_a_deadlock,
@@ -34,10 +37,85 @@ fn a_leak_says_why_it_has_no_line(browser: &mut Browser) {
         assert_says(browser, "#finding-1 .no-line", "A library started them");
         assert_says(browser, "#finding-1", "Started byinformers.(*sharedInformerFactory).Start");
     }
-    assert_says(browser, "#finding-1 .lineage", "Parent: now idle in tenant.(*Controller).process");
+    assert_says(browser, "#finding-1 .lineage", "parent: now idle in tenant.(*Controller).process");
 
     browser.open(&pages::summary(pages::recorded("faults/ticker-unstopped.14m.txt.gz")), "");
     browser.expect("text('#finding-1').includes('Look atsession.') && !one('#finding-1 .no-line')");
+}
+
+fn waiting_at_least(minutes: u32) -> View {
+    let mut view = View::default();
+    view.filter.min_wait_minutes = Some(minutes);
+    view
+}
+
+fn a_view_changes_no_reason(browser: &mut Browser) {
+    let summary = |view| pages::summary_with(pages::recorded(pages::INFORMER_LEAK), view);
+    let mut by_package = View::default();
+    by_package.group_by = GroupBy::Package;
+    for view in [by_package, waiting_at_least(10)] {
+        browser.open(&summary(view), "");
+        assert_says(browser, "#finding-1 .no-line", "A library started them");
+        assert_says(browser, "#finding-1", "Started byinformers.(*sharedInformerFactory).Start");
+        assert_says(browser, "#finding-1 .lineage :first-child", "does not say whether it is idle");
+    }
+
+    let mut locks = View::default();
+    locks.filter.states.push("lock".into());
+    let series = ["1.0340s", "2.0640s", "3.1020s"].map(|it| format!("servers/operator-1.{it}"));
+    for page in [pages::diff_with(&series, &locks), summary(locks)] {
+        browser.open(&page, "");
+        assert_says(browser, "#finding-1 .no-line", "This report leaves out the stack");
+        assert_says(browser, "#finding-1", "Started byThis report leaves out the stack");
+    }
+}
+
+fn a_parent_is_no_surer_than_the_dump(browser: &mut Browser) {
+    let page = |has_parent_ids: bool| {
+        let mut dump = "goroutine 1 [select]:\nmain.main()\n\t/m.go:9 +0x1\n\n".to_owned();
+        for (id, name, creator, parent) in [
+            (2, "alpha", "main", 1),
+            (3, "beta", "main", 1),
+            (4, "child", "spawn", 2),
+            (5, "child", "spawn", 2),
+            (6, "child", "spawn", 3),
+        ] {
+            let parent =
+                if has_parent_ids { format!(" in goroutine {parent}") } else { String::new() };
+            dump += &format!(
+                "goroutine {id} [chan receive]:\nmain.{name}()\n\t/{name}.go:5 +0x1\n\
+                 created by main.{creator}{parent}\n\t/m.go:3 +0x1\n\n"
+            );
+        }
+        pages::summary(gdump::parse(dump).unwrap())
+    };
+    for (has_parent_ids, id, said) in [
+        (true, 6, "Commonest parent: now in main.alpha"),
+        (true, 3, "Parent: now in main.main"),
+        (false, 3, "Parent: now in main.main inferred"),
+    ] {
+        browser.open(&page(has_parent_ids), &format!("#q=goroutine+{id}"));
+        let fact = browser.eval(
+            "[...one('.group dl div:has([href*=branch])').children]\
+             .map((it) => it.textContent).join(': ').replace(' idle', '')",
+        );
+        assert_eq!(fact, said);
+    }
+}
+
+fn a_count_that_a_filter_cut_is_explained(browser: &mut Browser) {
+    let names = ["0.1.0340s", "0.3.1020s", "1.3.1020s", "3.3.1020s", "4.3.1020s"];
+    let fleet = pages::fleet_with(&names.map(|it| format!("operator-{it}")), waiting_at_least(10));
+    browser.open(&fleet, "#finding=4");
+    assert_says(browser, "#finding-4 .status", "hold 401. This report is filtered");
+
+    // One goroutine of each stack, so that no stack is hidden.
+    let throttled = || pages::recorded("servers/kube-controller-manager-throttled.3.1201s.txt.gz");
+    let mut view = View::default();
+    let analysis = gdump::analyze(throttled().dumps.remove(0));
+    view.filter.ids = analysis.groups().iter().map(|group| group.goroutine_ids[0]).collect();
+    browser.open(&pages::summary_with(throttled(), view), "#finding=3");
+    assert_says(browser, "#finding-3 .status", "hold 12. This report is filtered");
 }
 
 fn a_count_that_differs_is_explained(browser: &mut Browser) {

@@ -64,8 +64,12 @@ pub fn diff() -> String {
 }
 
 pub fn diff_of(names: &[impl Display]) -> String {
+    diff_with(names, &View::default())
+}
+
+pub fn diff_with(names: &[impl Display], view: &View) -> String {
     let dumps = names.iter().flat_map(|name| recorded(&format!("{name}.txt.gz")).dumps);
-    let report = gdump::compare::diff(&Analyzer::new(), dumps.collect(), &View::default());
+    let report = gdump::compare::diff(&Analyzer::new(), dumps.collect(), view);
     written(|out| html::diff(&report, out))
 }
 
@@ -82,7 +86,11 @@ pub fn fleet() -> String {
 }
 
 pub fn fleet_of(servers: &[impl Display]) -> String {
-    let mut fleet = Fleet::new(View::default());
+    fleet_with(servers, View::default())
+}
+
+pub fn fleet_with(servers: &[impl Display], view: View) -> String {
+    let mut fleet = Fleet::new(view);
     for name in servers {
         fleet.add(&gdump::analyze(recorded(&format!("servers/{name}.txt.gz")).dumps.remove(0)));
     }

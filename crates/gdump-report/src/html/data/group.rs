@@ -72,6 +72,11 @@ pub(super) struct NodeData<'a> {
     total: u64,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     inferred: bool,
+    /// Whether the whole dump has one goroutine with this stack, which then has one parent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    single: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    creator: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -134,7 +139,7 @@ impl<'a> GroupData<'a> {
 }
 
 impl<'a> NodeData<'a> {
-    pub fn new(node: &'a TreeNode) -> Self {
+    pub fn new(node: &'a TreeNode, symbols: &mut Symbols<'a>) -> Self {
         Self {
             depth: node.depth,
             name: &node.name,
@@ -143,6 +148,8 @@ impl<'a> NodeData<'a> {
             count: node.count,
             total: node.total,
             inferred: node.inferred,
+            single: node.goroutine.is_some(),
+            creator: symbols.optional(&node.created_by),
         }
     }
 }

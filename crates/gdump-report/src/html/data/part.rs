@@ -119,7 +119,7 @@ impl<'a> Part<'a> {
             states: dump.states.iter().map(|(state, &count)| (state.as_str(), count)).collect(),
             waits: &dump.waits,
             things: dump.things.iter().map(ThingData::new).collect(),
-            tree: dump.tree.iter().map(NodeData::new).collect(),
+            tree: dump.tree.iter().map(|node| NodeData::new(node, symbols)).collect(),
             ..Self::default()
         }
     }

@@ -40,19 +40,22 @@ function whyCountsDiffer({ rule, title, count, groups, part }, rows) {
   if (held > own) reasons.push(`It leaves out the ${number(held - own)} in stacks that are only a symptom or a cause.`);
   if (own === count) return reasons.join(" ");
 
+  // A filter only lowers what the stacks hold, and the page cannot tell by how much.
+  const isFiltered = page.parts[part].hidden > 0;
   if (title.startsWith("before the restart")) {
     reasons.push("Its count is from before the restart, and the stacks are of the last dump.");
+  } else if (own < count && rule === "crash") {
+    reasons.push("It counts each time that the panic was logged.");
+  } else if (own < count && isFiltered) {
+    reasons.push("This report is filtered, which may hide the rest.");
   } else if (rule === "outlier") {
     reasons.push("It counts how many more this process has than the median of its program.");
-  } else if (rule === "idle-since-startup") {
+  } else if (own > count && rule === "idle-since-startup") {
     reasons.push("It counts only the share that has been idle since start-up.");
   } else if (own > count) {
     const merged = page.command === "summarize" ? "" : ", since a comparison merges similar stacks";
-    reasons.push(`These also hold ${counted(own - count)} that it is not about${merged}.`);
-  } else if (rule === "crash") {
-    reasons.push("It counts each time that the panic was logged.");
-  } else if (page.parts[part].hidden > 0) {
-    reasons.push("A filter hides the rest.");
+    const others = `${isFiltered ? "at least " : ""}${counted(own - count)}`;
+    reasons.push(`These also hold ${others} that it is not about${merged}.`);
   }
   return reasons.join(" ");
 }
@@ -104,6 +107,16 @@ function siteView({ short, place }) {
 }
 
 /**
+ * What the page has of a leak's first stack. The tree keeps it through regrouping.
+ * @param {Finding} finding
+ */
+function leakedStack(finding) {
+  const [id] = groupIdsOf(finding);
+  const stack = groupById(finding.part, id) ?? forestOf(finding.part).byGroup.get(id);
+  return { id, stack, isLeftOut: id !== undefined && !stack };
+}
+
+/**
  * The line to look at, or why a leak has none.
  * @param {Finding} finding
  */
@@ -111,13 +124,15 @@ function findingLine(finding) {
   const heading = el("h3", "", "Look at");
   if (finding.look_at !== null) return [heading, siteView(frameTable[finding.look_at])];
   if (finding.kind !== "leak") return [];
-  const group = groupById(finding.part, groupIdsOf(finding)[0]);
-  let why = "Their stacks show no line of the program's own that made them.";
+  const { stack, isLeftOut } = leakedStack(finding);
+  let why = "";
   if (finding.rule === "outlier") {
     why = "This finding compares counts, which do not tell what made the goroutines.";
-  } else if (group?.creator !== undefined) {
+  } else if (isLeftOut) {
+    why = "This report leaves out the stack that would tell why.";
+  } else if (stack?.creator !== undefined) {
     why = "A library started them. The dump has the library's go statement, but not the program's call.";
-  } else if (group && group.count > 0) {
+  } else if (stack && stack.count > 0) {
     why = "They run only library code, and this dump does not record who started them.";
   }
   return [heading, el("p", "no-line", `There is no line to show. ${why}`)];
@@ -129,14 +144,21 @@ function findingLine(finding) {
  */
 function findingParents(finding) {
   if (finding.kind !== "leak") return [];
-  const [id] = groupIdsOf(finding);
-  const site = frameTable[groupById(finding.part, id)?.creator ?? -1];
-  const ancestors = ancestorViews(finding.part, id, 3);
-  const lineage = ancestors.map((view, at) => el("li", "", at === 0 ? "Parent: " : "Its parent: ", view));
-  const caveat = "A dump shows where a parent is now, and not what it was doing when it started them.";
-  const started = site ? [el("h3", "", "Started by"), siteView(site)] : [];
-  if (lineage.length === 0) return started;
-  return [...started, el("h3", "", "Ancestors"), el("ul", "lineage", lineage), el("p", "status muted", caveat)];
+  const { id, stack, isLeftOut } = leakedStack(finding);
+  const heading = el("h3", "", "Started by");
+  if (isLeftOut) return [heading, el("p", "muted", "This report leaves out the stack that would tell.")];
+  const site = frameTable[stack?.creator ?? -1];
+  const started = site ? [heading, siteView(site)] : [];
+  const ancestors = ancestorsOf(finding.part, id, 3);
+  if (ancestors.length === 0) return started;
+  const lineage = ancestors.map(({ label, view }) => el("li", "", `${label}: `, view));
+  const caveat = el(
+    "p",
+    "status muted",
+    "A dump shows where a parent is now, and not what it was doing when it started them.",
+    ancestors.some(({ isOnly }) => !isOnly) && ` ${COMMONEST_PARENT}`,
+  );
+  return [...started, el("h3", "", "Ancestors"), el("ul", "lineage", lineage), caveat];
 }
 
 /**

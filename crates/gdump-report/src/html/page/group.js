@@ -40,11 +40,12 @@ function groupBody(part, group, terms) {
   const isOfListed = example === (nth(processes, currentPlace().process) ?? example);
   const labels = group.labels?.map(([label, count]) => `${label} (${number(count)})`).join(", ");
   const locks = group.locks?.slice(0, 4).map((lock, at) => (at < 3 ? lock : "…")).join(", ");
+  const parent = ancestorsOf(part, group.id, 1).at(0);
   /** @type {[string, Child][]} */
   const facts = [
     ["Group", groupLink(part, { group: group.id }, "searched", group.id)],
     ["Finding", findings.length > 0 && el("span", "", findings)],
-    ["Parent", ancestorViews(part, group.id, 1)[0]],
+    [parent?.label ?? "", parent?.view],
     ["Ids", group.ids],
     ["Part of", group.thing && el("span", "searched", group.thing)],
     ["Locks awaited", locks && el("span", "searched", locks)],

@@ -28,7 +28,7 @@ function absenceNotes(part, terms, rows) {
     if (id !== null && !rows.some(({ group }) => idHits.has(group))) notes.push(whyAbsent(part, id));
     if (!term.isAddress || page.parts[part].groups.some((group) => factWith(group, term))) continue;
     if (page.command === "fleet") notes.push("A fleet's report holds no addresses. Summarize the one dump.");
-    else notes.push(`The page keeps only addresses of locks that are waited for, and ${text} is not among them.`);
+    else notes.push(`This page lacks the address ${text}. It keeps only some of the locks that are waited for.`);
   }
   return [...new Set(notes)];
 }
@@ -69,8 +69,8 @@ function stacksView(index) {
   }
 
   // A search is one step for Back, however many keys it took. Nobody searches within one group.
-  watchTyping(search, (isAnother) => {
-    change({ q: search.value || undefined, group: undefined, open: undefined }, isAnother ? pushPlace : replacePlace);
+  watchTyping(search, (text, isAnother) => {
+    change({ q: text || undefined, group: undefined, open: undefined }, isAnother ? pushPlace : replacePlace);
   });
 
   /** @param {readonly (keyof Place)[]} keys */

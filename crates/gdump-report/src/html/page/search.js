@@ -21,7 +21,7 @@ const TERM = /(-?)(?:["(]?#(\d+)\b[:,.)"]*|"([^"]*)"?|(\S+))/g;
 function parseQuery(part, query) {
   /** @type {Term[]} */
   const terms = [];
-  for (const [, minus, goroutine, quoted, bare] of withoutNoise(query.toLowerCase()).matchAll(TERM)) {
+  for (const [, minus, goroutine, quoted, bare] of withoutNoise(part, query.toLowerCase()).matchAll(TERM)) {
     const word = bare === undefined ? null : withoutPunctuation(bare);
     const text = quoted?.trim() ?? word;
     if (text === "" || text === "-") continue;

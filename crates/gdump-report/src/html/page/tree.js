@@ -41,26 +41,43 @@ function subtree(nodes, start) {
   return nodes.slice(start, end);
 }
 
+/** The tree keeps one parent for each stack, and does not know whether all of it share that. */
+const COMMONEST_PARENT = "The commonest parent is that of the whole stack, among parents outside it.";
+
 /**
- * Where a group's nearest ancestors are now, its parent first. That is seldom where they were
- * when they started it.
+ * Where a parent is now. That is seldom where it was when it started its children.
+ * @param {number} part
+ * @param {Branch} parent
+ */
+function parentPlace(part, { group: id, ordinal, name, state }) {
+  const href = fragment(part, { branch: String(ordinal) });
+  const link = el("a", { href, title: "Show in the creation tree" }, el("code", "", name));
+  if (id === null) return ["exited or unknown, once in ", link];
+  const group = knowsIdle(part) && groupById(part, id);
+  if (group) return [isIdle(part, group) ? "now idle in " : "now in ", link];
+  const doubt = [state, "this report does not say whether it is idle"].filter(Boolean).join("; ");
+  return ["now in ", link, el("span", "muted", ` (${doubt})`)];
+}
+
+/**
+ * A group's nearest ancestors, its parent first.
  * @param {number} part
  * @param {string} id
  * @param {number} most
  */
-function ancestorViews(part, id, most) {
-  const views = [];
-  let branch = forestOf(part).byGroup.get(id)?.parent;
-  while (branch && views.length < most) {
-    const group = groupById(part, branch.group ?? "");
-    const href = fragment(part, { branch: String(branch.ordinal) });
-    const link = el("a", { href, title: "Show in the creation tree" }, el("code", "", branch.name));
-    let now = group && isIdle(part, group) ? "now idle in " : "now in ";
-    if (branch.group === null) now = "exited or unknown, once in ";
-    views.push(el("span", "", now, link));
-    branch = branch.parent;
+function ancestorsOf(part, id, most) {
+  /** @type {{label: string, view: HTMLElement, isOnly: boolean}[]} */
+  const ancestors = [];
+  let child = forestOf(part).byGroup.get(id);
+  while (child?.parent && ancestors.length < most) {
+    const isOnly = child.single === true;
+    const labels = isOnly ? ["Parent", "Its parent"] : ["Commonest parent", "Their commonest parent"];
+    const guess = child.inferred && [" ", el("span", "tag guess", "inferred")];
+    const view = el("span", { title: !isOnly && COMMONEST_PARENT }, parentPlace(part, child.parent), guess);
+    ancestors.push({ label: labels[Math.min(ancestors.length, 1)], view, isOnly });
+    child = child.parent;
   }
-  return views;
+  return ancestors;
 }
 
 /**
@@ -134,6 +151,7 @@ function treeView(index) {
   const caveat = tree.some((node) => node.inferred)
     ? " This dump has no parent ids, so links are inferred from creation sites."
     : "";
-  const hint = `Who started whom, each by where it is now. Bars count descendants too.${caveat}`;
+  const rule = "A stack stands under its commonest parent outside it.";
+  const hint = `Who started whom, each by where it is now. ${rule} Bars count descendants too.${caveat}`;
   return section("tree", "Creation tree", hint, el("div", "card tree", listOf(0, roots, 10)));
 }

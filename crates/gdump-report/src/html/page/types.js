@@ -113,6 +113,8 @@
  * @property {number} count
  * @property {number} total
  * @property {boolean} [inferred]
+ * @property {boolean} [single] Whether the whole dump has one goroutine with this stack.
+ * @property {number} [creator]
  *
  * @typedef {{place: string, count: number, accesses: Access[]}} Race
  *

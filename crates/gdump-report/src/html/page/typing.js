@@ -4,14 +4,16 @@
 const READING_TIME = 1500;
 
 /**
- * A search ends when the reader leaves it, presses Enter, starts to remove some of it, or adds a
- * word after a pause.
+ * A search ends when the reader leaves it, presses Enter or empties the field, or after a pause
+ * adds a word or removes some of it. A typo that is corrected at once ends nothing.
  * @param {HTMLInputElement} field
- * @param {(isAnother: boolean) => void} onEdit
+ * @param {(text: string, isAnother: boolean) => void} onEdit
  */
 function watchTyping(field, onEdit) {
-  /** @type {{text: string, isDeletion: boolean, time: number} | null} Of the search being typed. */
+  /** @type {{text: string, time: number} | null} Of the search being typed. */
   let last = null;
+  /** What the search was before the latest deletions, unless it began with them. */
+  let typed = "";
   field.addEventListener("blur", () => (last = null));
   field.addEventListener("keydown", ({ key }) => {
     if (key === "Enter") last = null;
@@ -23,8 +25,14 @@ function watchTyping(field, onEdit) {
     // The field's own button to clear it names no type.
     const isDeletion = !(event instanceof InputEvent && event.inputType.startsWith("insert"));
     const [text, time] = [field.value, Date.now()];
-    const addsWordLater = last !== null && text.startsWith(`${last.text} `) && time - last.time > READING_TIME;
-    onEdit(last === null || (isDeletion && !last.isDeletion) || addsWordLater);
-    last = { text, isDeletion, time };
+    const hasPaused = last !== null && time - last.time > READING_TIME;
+    const isAnother = last === null || (hasPaused && (isDeletion || text.startsWith(`${last.text} `)));
+    if (isAnother) typed = "";
+    // Erased key by key, the search would leave only its first letter for Back.
+    const isErased = text === "" && typed !== "";
+    if (isErased) onEdit(typed, false);
+    onEdit(text, isAnother || isErased);
+    if (!isDeletion || isErased) typed = text;
+    last = { text, time };
   });
 }
