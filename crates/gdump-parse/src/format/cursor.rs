@@ -22,6 +22,10 @@ impl<'a> Cursor<'a> {
         Self { rest: text, length: text.len(), line: 0 }
     }
 
+    pub fn at(text: &'a [u8], spot: Spot) -> Self {
+        Self { rest: &text[spot.byte as usize..], length: text.len(), line: spot.line }
+    }
+
     #[inline]
     pub fn rest(&self) -> &'a [u8] {
         self.rest

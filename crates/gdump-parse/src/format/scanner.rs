@@ -57,7 +57,9 @@ impl Scanner {
         self.tracebacks.start_batch();
 
         loop {
-            let (at_line, spot) = (cursor, cursor.spot());
+            let spot = cursor.spot();
+            // A copy of the cursor for every goroutine would wait for the writes before it.
+            let at_line = || Cursor::at(text, spot);
             let Some(untrimmed) = cursor.next_untrimmed() else { break };
             let line = untrimmed.trim_ascii();
             if line.is_empty() {
@@ -73,21 +75,21 @@ impl Scanner {
                 if opened.is_some() {
                     batch.notice(spot, Event::HeaderStub);
                 }
-                cursor = at_line;
+                cursor = at_line();
                 read_mid_line(heading, &mut cursor, &mut batch, &mut self.interner);
-                caption = at_line.last_line_before(cursor).filter(|_| heading.is_doubtful);
+                caption = at_line().last_line_before(cursor).filter(|_| heading.is_doubtful);
                 continue;
             }
             let Some(opened) = opened else {
                 settings.foreign_line()?;
                 if grammar::delve::frame_start(line).is_ok() {
-                    cursor = at_line;
+                    cursor = at_line();
                     let event = self.read_backtrace(&mut cursor);
                     batch.notice(spot, within_limits(event, settings));
                     continue;
                 }
                 if headless::starts(line, cursor) {
-                    cursor = at_line;
+                    cursor = at_line();
                     let event = headless::read(caption.take(), &mut cursor, &mut self.interner);
                     batch.notice(spot, within_limits(event, settings));
                     self.check_names(spot, &mut batch, settings);
@@ -107,7 +109,7 @@ impl Scanner {
                 if let Some(call) = glued_call(bracket) {
                     settings.foreign_line()?;
                     head.bracket = bracket[..bracket.len() - call.len()].trim_ascii_end();
-                    cursor = at_line;
+                    cursor = at_line();
                     cursor.skip_in_line(line.len() - call.len());
                 }
                 self.tracebacks.read(
@@ -119,7 +121,7 @@ impl Scanner {
                 )?;
             } else {
                 settings.foreign_line()?;
-                self.read_other(opened, at_line, &mut cursor, &mut batch, settings)?;
+                self.read_other(opened, at_line(), &mut cursor, &mut batch, settings)?;
             }
             self.check_names(spot, &mut batch, settings);
         }
