@@ -377,7 +377,9 @@ impl Analysis {
             && dump.skipped_repeats() > 0
         {
             let times = number(dump.skipped_repeats() + 1);
-            crash.evidence.push(format!("the input has this very dump {times} times"));
+            crash
+                .evidence
+                .push(format!("the input has this crash, with the same stacks, {times} times"));
         }
 
         DumpReport {

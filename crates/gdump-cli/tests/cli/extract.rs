@@ -209,7 +209,7 @@ fn a_crash_loop_is_counted_and_its_dumps_keep_their_numbers() {
     };
     let log = ["one", "one", "one", "two", "one"].map(crash).concat();
     piped(&["summarize"], log.clone()).exits(0).prints("Skipped 3 dumps").prints("Dump 4:");
-    piped(&["check"], log.clone()).exits(1).prints("this very dump 4 times");
+    piped(&["check"], log.clone()).exits(1).prints("same stacks, 4 times");
     piped(&["check", "--dump", "4"], log.clone()).exits(1).prints("panic: two");
     let json = piped(&["summarize", "--format", "json"], log).exits(0).out;
     assert_eq!(json.matches("\"repeat\"").count(), 5);

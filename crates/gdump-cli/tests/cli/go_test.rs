@@ -131,7 +131,8 @@ fn where_memory_cannot_be_paused_the_timeouts_dump_is_explained() {
 #[test]
 #[ignore = "needs Go"]
 fn leaks_fail_their_packages_and_name_their_tests() {
-    for run in with_each_go("--leaks ./pass ./leak ./setup") {
+    for run in with_each_go("--leaks ./pass ./leak ./setup ./tidy") {
+        let run = run.prints("ok example.com/suite/tidy");
         let run =
             run.exits(1).prints("ok example.com/suite/pass").prints("FAIL example.com/suite/leak");
         let run = run.says("during leak.TestServes").says(&fault("leak/leak_test.go"));
@@ -139,7 +140,8 @@ fn leaks_fail_their_packages_and_name_their_tests() {
         assert_eq!(run.err.matches("gdump has 1 finding").count(), 2, "{}", run.err);
     }
     test("./leak").exits(0);
-    test("--leaks ./tidy").exits(0);
+    test("--leaks ./leak").exits(1).says("during leak.TestServes");
+    test("./pass --report r.json").exits(1).says("own options come first");
     test("-run Fails ./fail --leaks").exits(1).prints("2 + 2 = 5");
 }
 

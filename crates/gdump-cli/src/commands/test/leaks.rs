@@ -24,7 +24,8 @@ pub struct LeakGate {
     folder: TempDir,
     /// By import path.
     indexes: HashMap<String, usize>,
-    counts_allocations: bool,
+    /// The folders of the packages whose tests count allocations, one a line.
+    counting: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -40,7 +41,8 @@ impl LeakGate {
     /// Adds to a `go test` what builds the gate into its packages.
     pub fn install(args: &Test, go_args: &GoArgs<'_>, go: &mut Command) -> Result<Self, Failure> {
         let flags = Command::new("go").args(["env", "GOFLAGS"]).output().map_err(no_go)?;
-        if go_args.has_overlay || String::from_utf8_lossy(&flags.stdout).contains("-overlay=") {
+        let flags = String::from_utf8_lossy(&flags.stdout);
+        if go_args.has_overlay || flags.contains("-overlay=") {
             return Err(Failure::about(
                 "--leaks",
                 "it needs -overlay for itself, so leave that out of the flags and of GOFLAGS",
@@ -56,10 +58,16 @@ impl LeakGate {
             .map_err(|error| Failure::about("--leaks", plain(&error)))?;
 
         go.env("GDUMP_LEAKS", gate.folder.path());
-        // The record of ancestors allocates, which would fail such a test.
-        if !gate.counts_allocations {
+        // The record of ancestors allocates, which would fail a test that counts allocations.
+        if gate.counting.is_empty() {
             let own = std::env::var("GODEBUG");
             go.env("GODEBUG", own.map_or(ANCESTORS.into(), |it| format!("{ANCESTORS},{it}")));
+        } else if cfg!(unix) && !flags.contains("-exec=") {
+            // Go starts each binary in its package's folder. An `-exec` of the user's comes later, and wins.
+            let script = format!(
+                r#"echo "$GDUMP_COUNTING" | grep -qxF "$PWD" || export GODEBUG="{ANCESTORS},$GODEBUG"; exec "$@""#
+            );
+            go.env("GDUMP_COUNTING", &gate.counting).arg(format!("-exec=sh -c '{script}' sh"));
         }
         // A result from the cache would not know of a new baseline.
         go.arg("-count=1").arg("-overlay").arg(gate.folder.path().join("overlay.json"));
@@ -69,7 +77,7 @@ impl LeakGate {
     fn write(args: &Test, packages: impl Iterator<Item = Listed>) -> io::Result<Self> {
         let (folder, mut indexes, mut replaced) =
             (TempDir::new()?, HashMap::default(), HashMap::default());
-        let mut counts_allocations = false;
+        let mut counting = String::new();
         for (index, package) in packages.enumerate() {
             let mut files = Vec::new();
             for name in package.test_go_files.iter().chain(&package.x_test_go_files) {
@@ -89,7 +97,9 @@ impl LeakGate {
             }
             let counts =
                 |text: &str| text.contains("AllocsPerRun") || text.contains("ReadMemStats");
-            counts_allocations |= files.iter().any(|it| counts(&it.0));
+            if files.iter().any(|it| counts(&it.0)) {
+                counting += &format!("{}\n", package.dir.display());
+            }
             let gate = GATE.replace("{{index}}", &index.to_string());
             // With this line, the compiler's messages name the user's file and not the copy.
             let code = with_gate(text.trim_start_matches('\u{feff}'), &gate);
@@ -107,7 +117,7 @@ impl LeakGate {
         }
         let words = Vec::from_iter(words.iter().map(|it| it.as_os_str().as_encoded_bytes()));
         std::fs::write(folder.path().join("command"), words.join(&0))?;
-        Ok(Self { folder, indexes, counts_allocations })
+        Ok(Self { folder, indexes, counting })
     }
 
     /// The paths of a package's dumps from before and after its tests, if it has the gate.

@@ -19,7 +19,7 @@ use self::leaks::LeakGate;
 use self::packages::Packages;
 use crate::Outcome;
 use crate::args::Test;
-use crate::failure::{Failure, plain};
+use crate::failure::{Failure, plain, say};
 use crate::input::process::{INTERRUPTED_STATUS, catch_interrupt};
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -69,6 +69,12 @@ pub fn run(mut args: Test) -> Result<Outcome, Failure> {
     });
     let status = status.map_err(no_go)?;
     diagnosis.finish()?;
+    let names = go_args.rest.iter().filter_map(|it| it.split('=').next());
+    for name in names.filter(|it| ["--baseline", "--config", "--report"].contains(it)) {
+        if !status.success() {
+            say(&format!("{name} was passed on to go test; gdump's own options come first"));
+        }
+    }
     match copied {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::about("standard output", plain(&error)))
