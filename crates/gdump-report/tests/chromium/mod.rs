@@ -214,6 +214,11 @@ impl Browser {
     /// Clicks with the mouse, so that a covered or hidden element fails.
     #[track_caller]
     pub fn click(&mut self, selector: &str) {
+        // A row that was just clicked fills on its toggle event, and moves the rest. This one queues behind it.
+        self.eval(
+            "new Promise((done) => Object.assign(document.createElement('details'), \
+                 {ontoggle: () => done(0), open: true}))",
+        );
         let node = format!("one({})", json!(selector));
         self.expect(&node);
         let point = self.eval(&format!(

@@ -23,10 +23,7 @@ fn lists_draw_little_and_keep_their_state() {
 
 fn an_open_row_is_drawn_without_those_before_it(browser: &mut Browser) {
     browser.open(&pages::generated(10_000, 1), "#q=task9876x");
-    // The browser makes one event of two quick toggles, so the first has to arrive.
-    browser.eval("one('.group').ontoggle = ({target}) => window.hasShut ||= !target.open; 0");
     browser.click(".group summary");
-    browser.expect("window.hasShut");
     browser.click(".group summary");
     browser.expect("/open=\\w/.test(location.hash)");
     let open = browser.eval(OPEN);
