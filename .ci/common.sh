@@ -31,6 +31,13 @@ need() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# from_pypi FOLDER PACKAGE...: installs them in a new virtual environment.
+from_pypi() {
+    python3 -c 'import ensurepip' 2>/dev/null || need python3-venv:python3-venv
+    python3 -m venv "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+}
+
 # from_conda_forge FOLDER PACKAGE...
 from_conda_forge() { micromamba create -y -q --override-channels -c conda-forge -p "$@"; }
 

@@ -64,20 +64,18 @@ impl Mark {
 
     /// The mark for a whole traceback of this many goroutines.
     pub fn of_traceback(stacks: usize, producer: Producer) -> Self {
-        let (format, no) = (Format::Traceback, false);
-        let (time, caption) = (None, None);
         Self {
             stacks,
-            format,
+            format: Format::Traceback,
             producer,
-            time,
-            caption,
+            time: None,
+            caption: None,
             times_logged: 1,
-            cut: no,
-            filtered: no,
-            aside: no,
-            repeat: no,
-            crashed: no,
+            cut: false,
+            filtered: false,
+            aside: false,
+            repeat: false,
+            crashed: false,
         }
     }
 

@@ -20,10 +20,6 @@ pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
-fn refuse<T>(input: &[u8]) -> Parsed<'_, T> {
-    fail().parse(input)
-}
-
 /// `31`. Numbers are on every line, and nom's own parsers of them are not inlined.
 #[inline(always)]
 pub(crate) fn decimal(input: &[u8]) -> Parsed<'_, u64> {
@@ -49,14 +45,14 @@ fn add_hex_digit(value: u64, digit: &u8) -> u64 {
 #[inline(always)]
 pub(crate) fn hex(input: &[u8]) -> Parsed<'_, u64> {
     const IS_DIGIT: [bool; 256] = byte_set(b"0123456789abcdefABCDEF");
-    let Some(digits) = input.strip_prefix(b"0x") else { return refuse(input) };
+    let Some(digits) = input.strip_prefix(b"0x") else { return fail().parse(input) };
     let (mut value, mut rest) = (0, digits);
     while let [digit, later @ ..] = rest
         && IS_DIGIT[usize::from(*digit)]
     {
         (value, rest) = (add_hex_digit(value, digit), later);
     }
-    if rest.len() < digits.len() { Ok((rest, value)) } else { refuse(input) }
+    if rest.len() < digits.len() { Ok((rest, value)) } else { fail().parse(input) }
 }
 
 /// A look-up table, which spares a mispredicted branch for each byte of mixed text.

@@ -193,16 +193,8 @@ pub(crate) fn state_from_whole_stack(frames: &[Frame]) -> Option<&'static str> {
 }
 
 fn is_system_call(function: &str) -> bool {
-    [
-        "syscall.Syscall",
-        "syscall.RawSyscall",
-        "syscall.syscall",
-        "/unix.Syscall",
-        "._Cfunc_",
-        "._C2func_",
-    ]
-    .iter()
-    .any(|name| function.contains(name))
+    let names = ["syscall.Syscall", "syscall.RawSyscall", "syscall.syscall", "/unix.Syscall"];
+    names.iter().any(|name| function.contains(name)) || is_cgo_stub(function)
 }
 
 /// Whether the function's first argument can point into an object that is waited on, though the

@@ -6,7 +6,7 @@ mod hangs;
 mod leaks;
 mod packages;
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::iter::from_fn;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
@@ -20,9 +20,8 @@ use self::packages::Packages;
 use crate::Outcome;
 use crate::args::Test;
 use crate::failure::{Failure, plain, say};
-use crate::input::process::{INTERRUPTED_STATUS, catch_interrupt};
+use crate::input::process::{INTERRUPTED_STATUS, catch_interrupt, pump};
 
-const CHUNK_BYTES: usize = 64 << 10;
 /// After `go` has ended, these bound the wait for what is still in the pipe.
 const LAST_WAIT: Duration = Duration::from_millis(500);
 const MAX_LAST_CHUNKS: usize = 20;
@@ -69,9 +68,9 @@ pub fn run(mut args: Test) -> Result<Outcome, Failure> {
     });
     let status = status.map_err(no_go)?;
     diagnosis.finish()?;
-    let names = go_args.rest.iter().filter_map(|it| it.split('=').next());
-    for name in names.filter(|it| ["--baseline", "--config", "--report"].contains(it)) {
-        if !status.success() {
+    if !status.success() {
+        let names = go_args.rest.iter().filter_map(|it| it.split('=').next());
+        for name in names.filter(|it| ["--baseline", "--config", "--report"].contains(it)) {
             say(&format!("{name} was passed on to go test; gdump's own options come first"));
         }
     }
@@ -96,16 +95,7 @@ fn as_a_shell_has_it(status: ExitStatus) -> u8 {
 fn read_output(go: &mut Child) -> Receiver<Vec<u8>> {
     let (chunks, output) = bounded(1);
     if let Some(pipe) = go.stdout.take() {
-        let mut pipe = BufReader::with_capacity(CHUNK_BYTES, pipe);
-        std::thread::spawn(move || {
-            while let Ok(chunk @ [_, ..]) = pipe.fill_buf() {
-                let chunk = chunk.to_vec();
-                pipe.consume(chunk.len());
-                if chunks.send(chunk).is_err() {
-                    break;
-                }
-            }
-        });
+        std::thread::spawn(move || pump(pipe, |bytes| chunks.send(bytes.to_vec()).is_ok()));
     }
     output
 }

@@ -159,7 +159,7 @@ impl Errors {
 }
 
 /// Hands on what comes through a pipe, until that closes or `take` says no.
-fn pump(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
+pub fn pump(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
     let mut buffer = vec![0; CHUNK_BYTES];
     loop {
         match pipe.read(&mut buffer) {

@@ -43,11 +43,11 @@ impl Draft {
         (self.outline.creator, self.outline.elided, self.parent) = (None, None, None);
         (self.unavailable, self.damaged, self.unfinished) = (false, false, false);
         self.upside_down = false;
-        let buffer = self.text.take().map(|mut text| {
-            text.clear();
-            text
-        });
-        self.text = keep_text.then(|| buffer.unwrap_or_default());
+        if keep_text {
+            self.text.get_or_insert_default().clear();
+        } else {
+            self.text = None;
+        }
     }
 
     /// The stack that lines are being added to: the goroutine's own, or its latest ancestor's.
