@@ -28,8 +28,14 @@ enum Outcome {
     Status(u8),
 }
 
+fn run() -> Result<Outcome, failure::Failure> {
+    #[cfg(unix)]
+    commands::exec_test_binary()?;
+    commands::run(args::Cli::from_command_line().command)
+}
+
 fn main() -> ExitCode {
-    match commands::run(args::Cli::from_command_line().command) {
+    match run() {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Found) => ExitCode::from(1),
         Ok(Outcome::Flawed) => ExitCode::from(2),

@@ -25,6 +25,8 @@ use gdump::display::counted;
 use gdump::{Contents, Finding, Report, Severity, Verdict, View, Warning};
 
 use self::setup::analyzer;
+#[cfg(unix)]
+pub use self::test::exec_test_binary;
 use crate::Outcome;
 use crate::args::{Command, FilterArgs, GroupingArgs, Level, ReadArgs};
 use crate::failure::{Failure, plain, say};

@@ -142,7 +142,34 @@ fn leaks_fail_their_packages_and_name_their_tests() {
     test("./leak").exits(0);
     test("--leaks ./leak").exits(1).says("during leak.TestServes");
     test("./pass --report r.json").exits(1).says("own options come first");
+    assert!(!test("./fail -args --config x").exits(1).err.contains("own options"));
     test("-run Fails ./fail --leaks").exits(1).prints("2 + 2 = 5");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn a_package_that_counts_allocations_changes_nothing_else_of_the_run() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let module = folder.path().join(r"a\tb");
+    std::fs::create_dir_all(module.join("env")).unwrap();
+    std::fs::write(module.join("go.mod"), "module m\ngo 1.18\n").unwrap();
+    let tidy = testdata().join("programs/suite/tidy/tidy_test.go");
+    std::fs::copy(tidy, module.join("tidy_test.go")).unwrap();
+    let code = r#"package env
+import ("os"; "testing")
+func TestEnv(t *testing.T) { if os.Getenv("db.url") != "1" { t.Fatal("lost") } }"#;
+    std::fs::write(module.join("env/env_test.go"), code).unwrap();
+    let mut command = test_command("--leaks ./...");
+    run(command.current_dir(&module).env("db.url", "1")).exits(0).prints("ok m/env");
+
+    let emulator = folder.path().join("go_linux_riscv64_exec");
+    std::fs::write(&emulator, "#!/bin/sh\necho emulated; exit 1\n").unwrap();
+    std::fs::set_permissions(&emulator, PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", folder.path().display(), std::env::var("PATH").unwrap());
+    run(command.envs([("PATH", &*path), ("GOOS", "linux"), ("GOARCH", "riscv64")]))
+        .prints("emulated");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use tempfile::TempDir;
 
+use super::ancestors;
 use super::go_args::{GoArgs, no_go};
 use crate::args::Test;
 use crate::failure::{Failure, plain, say};
@@ -17,8 +18,6 @@ use crate::failure::{Failure, plain, say};
 const GATE: &str = include_str!("gate.go");
 const IMPORTS: [&str; 7] =
     ["os", "os/exec", "reflect", "runtime/pprof", "strings", "testing", "time"];
-/// The stacks of this many ancestors lead from a leak back to its test.
-const ANCESTORS: &str = "tracebackancestors=8";
 
 pub struct LeakGate {
     folder: TempDir,
@@ -40,8 +39,11 @@ struct Listed {
 impl LeakGate {
     /// Adds to a `go test` what builds the gate into its packages.
     pub fn install(args: &Test, go_args: &GoArgs<'_>, go: &mut Command) -> Result<Self, Failure> {
-        let flags = Command::new("go").args(["env", "GOFLAGS"]).output().map_err(no_go)?;
-        let flags = String::from_utf8_lossy(&flags.stdout);
+        let names = ["GOFLAGS", "GOOS", "GOHOSTOS", "GOARCH", "GOHOSTARCH"];
+        let settings = Command::new("go").arg("env").args(names).output().map_err(no_go)?;
+        let settings = String::from_utf8_lossy(&settings.stdout);
+        let setting = |index: usize| settings.lines().nth(index).unwrap_or_default();
+        let flags = setting(0);
         if go_args.has_overlay || flags.contains("-overlay=") {
             return Err(Failure::about(
                 "--leaks",
@@ -58,17 +60,9 @@ impl LeakGate {
             .map_err(|error| Failure::about("--leaks", plain(&error)))?;
 
         go.env("GDUMP_LEAKS", gate.folder.path());
-        // The record of ancestors allocates, which would fail a test that counts allocations.
-        if gate.counting.is_empty() {
-            let own = std::env::var("GODEBUG");
-            go.env("GODEBUG", own.map_or(ANCESTORS.into(), |it| format!("{ANCESTORS},{it}")));
-        } else if cfg!(unix) && !flags.contains("-exec=") {
-            // Go starts each binary in its package's folder. An `-exec` of the user's comes later, and wins.
-            let script = format!(
-                r#"echo "$GDUMP_COUNTING" | grep -qxF "$PWD" || export GODEBUG="{ANCESTORS},$GODEBUG"; exec "$@""#
-            );
-            go.env("GDUMP_COUNTING", &gate.counting).arg(format!("-exec=sh -c '{script}' sh"));
-        }
+        // For another platform Go looks for a program of its own to run tests with, unless `-exec` is set.
+        let is_native = setting(1) == setting(2) && setting(3) == setting(4);
+        ancestors::record(go, &gate.counting, is_native && !flags.contains("-exec="));
         // A result from the cache would not know of a new baseline.
         go.arg("-count=1").arg("-overlay").arg(gate.folder.path().join("overlay.json"));
         Ok(gate)

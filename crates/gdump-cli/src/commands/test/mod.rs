@@ -1,5 +1,6 @@
 //! `gdump test`: runs `go test`, passes its output through, and explains what went wrong.
 
+mod ancestors;
 mod diagnosis;
 mod go_args;
 mod hangs;
@@ -13,6 +14,8 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded, select};
 
+#[cfg(unix)]
+pub use self::ancestors::exec_test_binary;
 use self::diagnosis::Diagnosis;
 use self::go_args::{GoArgs, no_go};
 use self::leaks::LeakGate;
@@ -69,7 +72,8 @@ pub fn run(mut args: Test) -> Result<Outcome, Failure> {
     let status = status.map_err(no_go)?;
     diagnosis.finish()?;
     if !status.success() {
-        let names = go_args.rest.iter().filter_map(|it| it.split('=').next());
+        let for_go = go_args.rest.iter().take_while(|it| !matches!(&***it, "-args" | "--args"));
+        let names = for_go.filter_map(|it| it.split('=').next());
         for name in names.filter(|it| ["--baseline", "--config", "--report"].contains(it)) {
             say(&format!("{name} was passed on to go test; gdump's own options come first"));
         }
