@@ -22,13 +22,19 @@ fn assert_has(core: &Path, executable: Option<&Path>, printed: &Dump) {
     assert!(proved_leaks(&dump) >= 1);
 }
 
+/// The request for a dump wakes the accept loop, which may still be in its next call.
+fn settled(server: &Server) -> Dump {
+    let is_accepting = |dump: &Dump| dump.goroutines().any(|it| is_in(it, "syscall.accept"));
+    eventually(|| Some(server.debug_2()).filter(|it| !is_accepting(it)))
+}
+
 /// Makes a program crash, and gives what it had printed and the core that begins with `name`.
 fn crash(program: &Program, emulator: &str, name: &str) -> (Dump, Option<PathBuf>) {
     let mut command = Command::new("sh");
     command.args(["-c", &format!("ulimit -c unlimited; exec {emulator} ./program")]);
     command.current_dir(program.folder.path()).env("GOTRACEBACK", "crash").stderr(Stdio::null());
     let mut server = Server::start(&mut command);
-    let printed = server.debug_2();
+    let printed = settled(&server);
     assert!(
         Command::new("sh")
             .args(["-c", &format!("kill -QUIT {}", server.pid())])
@@ -50,7 +56,7 @@ fn a_core_from_gcore_is_read_with_its_own_executable_only() {
     let (program, other) =
         (Program::waits(&newest()), Program::build(&newest(), &[], &["waits.go"]));
     let (server, start) = (program.serve(&[]), program.folder.path().join("core"));
-    let printed = server.debug_2();
+    let printed = settled(&server);
     assert!(
         Command::new("gcore")
             .arg("-o")
