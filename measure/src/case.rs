@@ -86,6 +86,10 @@ impl Case {
             let flaw = analyses
                 .find_map(|it| label.flaw_of_suspects(it.findings(), &Vec::from_iter(it.groups())));
             trials.push(("profile", flaw));
+            if label.is_healthy() {
+                let analysis = analyzer.analyze(self.others[0].clone());
+                trials.push(("no note", analysis.findings().first().map(|it| it.title.clone())));
+            }
         }
         let checkout = self.source.as_ref().map(|it| gdump_source::GoSource::new([it]));
         if let Some((checkout, last)) =

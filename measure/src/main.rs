@@ -1,21 +1,18 @@
 //! Switches off each signal, modifier and hint in turn, and lists what it wins and loses by
 //! program. It also gives each signal's hit rate, and fails if the table states a higher one.
 //!
-//! A signal stays if it helps three programs, or for one of these reasons:
+//! One that helps fewer than three programs stays only for one of these reasons:
 //!
-//! - `released-by-cond`, `called-back` and `still-handles-request` rest on what `sync` and
-//!   `net/http` document, and the source's signals pass on what the code shows.
-//! - `opposite-order`, `handed-locks`, `nested-locks` and `same-type` read the lock or its owner
-//!   from arguments. Without them, `transfer(a, b)` against `transfer(b, a)` is no cycle.
-//! - Without `serves-itself`, a bystander is blamed for a goroutine that calls its own `Close`.
-//! - `same-moment` keeps one hang from being several findings.
-//!
-//! Some modifiers stay although they help fewer than three programs. `no-counterpart` passes on what the
-//! runtime or the source has shown. Only `Done` ends a `Wait` (`no-done`), and a handler's watcher
-//! ends when its client hangs up (`clients-gone`). `name` only turns an alarm into a suspect.
-//!
-//! `backlog` stays since no labelled run has a healthy queue that is minutes old. `victims` and
-//! `stragglers` keep one hang from being several findings.
+//! - Go documents it: `released-by-cond`, `called-back`, `reads-twice` and `no-done` (`sync`),
+//!   `keeps-slot` (the pools), `still-handles-request` and `clients-gone` (`net/http`), and `backlog`
+//!   (a channel is a queue, so a long one has old waiters although it moves).
+//! - It passes on what the runtime or the source has shown, as `no-counterpart` does.
+//! - It only lists a candidate (`in-the-type`), or only makes a suspect (`name`, the hints, and
+//!   `fallen-silent`, without which a dead loop is called healthy).
+//! - Without it a sentence is false. `transfer(a, b)` against `transfer(b, a)` is put down to a
+//!   missing Unlock (`handed-locks`, `nested-locks`), a bystander is blamed (`same-object`,
+//!   `same-type`, `serves-itself`, `serves-the-type`), or one hang is several findings
+//!   (`same-moment`, `victims`, `stragglers`).
 
 mod case;
 mod expectation;

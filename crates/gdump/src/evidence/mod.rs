@@ -2,7 +2,6 @@
 
 mod clock;
 mod history;
-mod rings;
 mod signal;
 mod source;
 mod stacks;

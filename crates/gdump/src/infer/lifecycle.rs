@@ -11,11 +11,14 @@ use crate::graph::Graph;
 use crate::group::Origin;
 use crate::snapshot::{FunctionId, GroupRef, Snapshot};
 use crate::tuning::{
-    A_COMPANION_EACH, A_PARENT_EACH, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP, sample,
+    A_COMPANION_EACH, A_PARENT_EACH, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP,
+    STAMP_ERROR_MINUTES, Share, sample,
 };
 
 /// A program has at most this many generators of one kind, but a pool of workers has more.
 const MAX_GENERATORS: u64 = 3;
+/// In an old process, hours without work are common. Silence for this share of its life is not.
+const MOST_OF_A_LIFE: Share = Share(0.5);
 
 /// When a goroutine is expected to end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -134,9 +137,25 @@ fn lifecycle(
         }
         None if group.class == WaitClass::WaitGroup => (Unknown, "it waits for others to end"),
         None if group.class == WaitClass::Forever => (Unknown, "it has come to a wait with no end"),
+        None if is_lasting && is_open && has_fallen_silent(group) => {
+            (Unknown, "it ran after start-up, and has waited on one channel ever since")
+        }
         None if is_lasting => (Service, "it runs a loop that the process started with"),
         None => (Owned, "it was started later, and waits in its own code"),
     }
+}
+
+/// Whether a lone loop has been in one receive for most of the process's life. No context and no
+/// timer can end that wait, and no sibling shows that the loop is meant to rest there.
+fn has_fallen_silent(group: GroupRef<'_>) -> bool {
+    let (clock, minutes) = (group.snapshot.clock, group.longest_wait());
+    group.class == WaitClass::Receive
+        && group.count == 1
+        && group.snapshot.is_whole()
+        && group.snapshot.has_outlived_timeouts(minutes)
+        && MOST_OF_A_LIFE.is_reached(minutes.into(), clock.longest_wait.into())
+        && !clock.is_since_startup(minutes.saturating_add(STAMP_ERROR_MINUTES))
+        && group.snapshot.uses("fallen-silent")
 }
 
 /// A client has a few long polls open at most, whereas calls that hang pile up on its connection.

@@ -51,7 +51,7 @@ use crate::snapshot::{GroupRef, Snapshot};
 
 /// The modifiers of whole chains and cohorts, which stand where they are applied.
 #[cfg(feature = "unstable-stages")]
-pub(crate) const SWITCHES: [&str; 3] = ["backlog", "victims", "stragglers"];
+pub(crate) const SWITCHES: [&str; 4] = ["fallen-silent", "backlog", "victims", "stragglers"];
 
 /// Each step uses only what the steps before it have filled in.
 pub(crate) fn infer(snapshot: &Snapshot, history: Option<&History>) -> Inference {

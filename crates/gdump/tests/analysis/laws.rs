@@ -163,6 +163,13 @@ proptest! {
     }
 
     #[test]
+    fn a_name_makes_a_suspect_of_an_alarm(minutes in 16..=25_u32, name in "Watch|Poll|Stream") {
+        let stack = |name: &str| format!("app/feed.(*Feed).{name}:20 app/api.(*Server).sync:50");
+        let health = |name: &str| Process::aged(30).with(go("chan receive", minutes, &stack(name)).times(2).requests()).analysis().verdict().health;
+        prop_assert_eq!((health("Fetch"), health(&name)), (Health::Suspect, Health::Unknown));
+    }
+
+    #[test]
     fn neutral_names_change_nothing(process in any_scene(), prefix in "(up|de|re)(stream|tail|watch)|zq") {
         let analysis = gdump::analyze(renamed(&process, |name| format!("{prefix}{}", name.to_lowercase())));
         prop_assert_eq!(verdict(&analysis), verdict(&process.analysis()), "{}", all_text(process.analysis().findings()));

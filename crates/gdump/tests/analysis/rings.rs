@@ -96,3 +96,23 @@ fn the_next_call_in_line_is_not_the_receiver_of_the_call_before() {
     let alarm = only_alarm(&process);
     assert_eq!(alarm.look_at.and_then(|frame| frame.line()), Some(54), "{}", alarm.title);
 }
+
+#[test]
+fn objects_that_each_lock_themselves_twice_are_no_ring() {
+    let at = |object: u64| 0xc000_1000_0000 + object * 0x10_0000;
+    let twice = |it| format!("app.(*Conn).Close:60@{0:#x} app.(*Conn).fail:30@{0:#x}", at(it));
+    let process = Process::aged(30)
+        .with(waiter(&twice(1), 20, 1))
+        .with(waiter(&twice(2), 20, 2))
+        .with(waiter(&format!("app.(*Conn).fail:20@{:#x}", at(1)), 12, 1).times(3));
+    let text = all_text(process.analysis().findings());
+    assert!(text.contains("warning") && !text.contains("lock-cycle"), "{text}");
+}
+
+#[test]
+fn a_title_counts_those_at_an_abandoned_lock_with_those_behind_them() {
+    let process =
+        Process::aged(30).with(waiter(SECOND_IN_A_CALL, 20, 1)).with(waiter(FIRST, 8, 3).times(6));
+    let title = only_alarm(&process).title;
+    assert!(title.starts_with("7 goroutines are stuck behind one cause: 1 goroutine"), "{title}");
+}

@@ -327,3 +327,23 @@ fn a_headline_that_finds_nothing_leads_with_what_is_unexplained() {
     assert_eq!(verdict.health, gdump::Health::Healthy);
     assert!(verdict.headline.starts_with("Unexplained, but perhaps by design: goroutine"));
 }
+
+#[test]
+fn a_lone_loop_that_fell_silent_in_a_receive_is_a_suspect() {
+    let health = |state: &str, minutes, count, stack: &str| {
+        let loops = go(state, minutes, stack).times(count).by("app/cron.New");
+        Process::aged(30).with(loops).analysis().verdict().health
+    };
+    for stack in ["app/cron.(*Cron).Run:36", "app/cron.(*Cron).rearm:58 app/cron.(*Cron).Run:36"] {
+        assert_eq!(health("chan receive", 24, 1, stack), gdump::Health::Unknown);
+        // It never had work, had some lately, is one of a pool, or has other ways to wake.
+        for (state, minutes, count) in [
+            ("chan receive", 29, 1),
+            ("chan receive", 8, 1),
+            ("chan receive", 24, 4),
+            ("select", 24, 1),
+        ] {
+            assert_eq!(health(state, minutes, count, stack), gdump::Health::Healthy, "{minutes}");
+        }
+    }
+}

@@ -14,7 +14,8 @@ pub(super) fn of(chain: ChainRef<'_>, rule: &RuleInfo) -> String {
     let stopping = chain.groups().find(|&group| chain.activity(group).job == Some(Job::Shutdown));
     let title = if chain.cycle().is_empty() { of_cause(chain, rule) } else { None };
     let (title, told) = title.unwrap_or_else(|| (chain.cause(), 0));
-    let behind = chain.behind();
+    // Those that wait for a holder that is not known are victims too.
+    let behind = chain.behind() + if rule.name == ABANDONED_LOCK.name { told } else { 0 };
     let verb = if chain.is_alarm() { "are stuck" } else { "wait" };
     match stopping {
         Some(group) if chain.is_alarm() && chain.has_links() => {
@@ -45,7 +46,7 @@ fn of_cause(chain: ChainRef<'_>, rule: &RuleInfo) -> Option<(String, u64)> {
     let stuck = if chain.is_alarm() { "stuck" } else { "busy" };
 
     if is(&ABANDONED_LOCK) || (is(&POOL_EXHAUSTED) && chain.activity(end).wait == Wait::Pool) {
-        let (queue, _) = queue_for(chain, chain.link(end.index)?)?;
+        let (queue, count) = queue_for(chain, chain.link(end.index)?)?;
         let holder = match () {
             () if !end.snapshot.is_whole() => "the holder is not shown",
             () if inference.is_served(end.index) => "the holders are at work",
@@ -53,7 +54,10 @@ fn of_cause(chain: ChainRef<'_>, rule: &RuleInfo) -> Option<(String, u64)> {
             () if !inference.candidates(end.index).is_empty() => "the holder is not known",
             () => "no goroutine appears to hold it",
         };
-        return Some((format!("{queue}, and {holder}"), 0));
+        return Some((
+            format!("{queue}, and {holder}"),
+            if is(&ABANDONED_LOCK) { count } else { 0 },
+        ));
     }
     if is(&LOCK_CONVOY) || is(&POOL_EXHAUSTED) {
         let link = chain.last_link_on(|kind| {
