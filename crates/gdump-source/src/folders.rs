@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 use gdump::Frame;
+use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 /// How deep below a folder modules are looked for. Kubernetes has its own at this depth.
@@ -170,26 +171,12 @@ impl Folders {
             files.extend(own.map(|it| (checkout, it.into_path())));
         }
         let Ok(searcher) = AhoCorasick::new(texts) else { return Vec::new() };
-        let search = |files: &[(&PathBuf, PathBuf)]| {
-            let is_small =
-                |path: &Path| path.metadata().is_ok_and(|it| it.len() <= MAX_SEARCHED_BYTES);
-            let has_text = |path: &Path| {
-                is_small(path) && read_file(path).is_some_and(|it| searcher.is_match(&it))
-            };
-            Vec::from_iter(
-                files
-                    .iter()
-                    .filter(|it| has_text(&it.1))
-                    .filter_map(|(root, path)| within(root, path, true)),
-            )
+        let is_small = |path: &Path| path.metadata().is_ok_and(|it| it.len() <= MAX_SEARCHED_BYTES);
+        let has_text = |path: &Path| {
+            is_small(path) && read_file(path).is_some_and(|it| searcher.is_match(&it))
         };
-        let share =
-            files.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
-        std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                files.chunks(share.max(1)).map(|it| scope.spawn(|| search(it))).collect();
-            threads.into_iter().flat_map(|it| it.join().unwrap_or_default()).collect()
-        })
+        let files = files.par_iter().filter(|(_, path)| has_text(path));
+        files.filter_map(|(root, path)| within(root, path, true)).collect()
     }
 
     /// The import path of a folder, if it is in a module.

@@ -31,7 +31,7 @@ use gdump::code::{Bug, Place, Source, Stack, Wait};
 pub use crate::edits::{declared_at, end_of_package_clause, with_calls_wrapped};
 pub use crate::folders::module_in;
 use crate::folders::{Folders, Found, import_path};
-use crate::model::{DeclId, MAX_LOWERED_BYTES, Program};
+use crate::model::{DeclId, MAX_LOWERED_BYTES, PackageId, Program};
 use crate::reader::Reader;
 use crate::stacks::{Stacks, has_name, is_on_a_channel};
 
@@ -137,12 +137,17 @@ impl State {
         self.found.entry(key).or_insert_with(|| folders.find(frame)).as_ref()
     }
 
+    /// A frame's package, and the name of its file.
+    fn meet(&mut self, folders: &Folders, frame: &Frame) -> Option<(PackageId, String)> {
+        let found = self.find(folders, frame)?.clone();
+        Some((self.program.meet(frame, &found), found.name))
+    }
+
     /// The declaration that a frame is in. A file that has another one there does not fit.
     fn locate(&mut self, folders: &Folders, frame: &Frame) -> Option<DeclId> {
-        let found = self.find(folders, frame)?.clone();
+        let (package, name) = self.meet(folders, frame)?;
         let program = &mut self.program;
-        let package = program.meet(frame, &found);
-        let file = program.file_in(package, &found.name)?;
+        let file = program.file_in(package, &name)?;
         let decl =
             program.file(file).chunk_at_line(frame.line()?).map(|chunk| DeclId { file, chunk });
         let decl = decl.filter(|&it| has_name(program, it, frame));
@@ -157,8 +162,12 @@ impl State {
         let files =
             decls.keys().filter_map(|frame| Some(self.find(folders, frame)?.path())).collect();
         self.program.renew(files);
-        let mut is_located = foldhash::HashSet::default();
-        for frame in stacks.iter().flat_map(frames_of).filter(|&it| is_located.insert(it)) {
+        let mut is_seen = foldhash::HashSet::default();
+        let frames: Vec<&Frame> =
+            stacks.iter().flat_map(frames_of).filter(|&it| is_seen.insert(it)).collect();
+        let packages: Vec<_> = frames.iter().filter_map(|it| self.meet(folders, it)).collect();
+        self.program.read_all(packages.into_iter().map(|(package, _)| package));
+        for frame in frames {
             decls.insert(frame, self.locate(folders, frame));
         }
         Stacks::new(
@@ -173,6 +182,8 @@ impl Source for GoSource {
         let state = &mut *self.state();
         state.was_asked = true;
         let (stacks, program) = (state.stacks(&self.folders, all), &mut state.program);
+        let asked = (0..all.len()).filter(|&it| all[it].is_asked);
+        program.parse_ahead(asked.filter_map(|it| stacks.decl(it, 0)), MAX_LOWERED_BYTES / 4);
         let mut steps = Vec::new();
         for (index, stack) in all.iter().enumerate() {
             // Most of what may be parsed is kept for the other ends of the first waits.

@@ -29,7 +29,12 @@ pub fn config_path(named: Option<&Path>) -> Option<&Path> {
 }
 
 pub fn analyzer(args: &ReadArgs) -> Result<Setup, Failure> {
-    analyzer_with(args.config.as_deref(), &args.source)
+    let setup = analyzer_with(args.config.as_deref(), &args.source)?;
+    if setup.source.is_some() {
+        // The source is read on this pool. Building it fails only if it is there already.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(args.threads()).build_global();
+    }
+    Ok(setup)
 }
 
 pub fn analyzer_with(named: Option<&Path>, checkouts: &[PathBuf]) -> Result<Setup, Failure> {

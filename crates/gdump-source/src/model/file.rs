@@ -1,7 +1,7 @@
 //! A Go file, cut into its top-level declarations without being parsed.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use gdump::code::Snippet;
 
@@ -166,8 +166,11 @@ fn import(line: &str) -> Option<(String, String)> {
 fn chunks(text: &str) -> Vec<Chunk> {
     let bytes = text.as_bytes();
     let past = |from: usize, end: &str| {
-        memchr::memmem::find(&bytes[from..], end.as_bytes())
-            .map_or(bytes.len(), |at| from + at + end.len())
+        let found = match end.as_bytes() {
+            &[byte] => memchr::memchr(byte, &bytes[from..]),
+            several => memchr::memmem::find(&bytes[from..], several),
+        };
+        found.map_or(bytes.len(), |at| from + at + end.len())
     };
     let (mut chunks, mut at, mut depth) = (Vec::<Chunk>::new(), 0, 0_u32);
     while at < bytes.len() {
@@ -178,14 +181,19 @@ fn chunks(text: &str) -> Vec<Chunk> {
             chunks.push(Chunk { keyword, bytes: at..at });
             depth = 0;
         }
-        let byte = bytes[at];
-        at += 1;
+        let (start, end) = (at, next_mark(bytes, at));
+        let words = bytes[start..end].trim_ascii_end().len();
+        if let Some(chunk) = chunks.last_mut().filter(|_| words > 0) {
+            chunk.bytes.end = start + words;
+        }
+        let Some(&byte) = bytes.get(end) else { break };
+        at = end + 1;
         match (byte, bytes.get(at)) {
             (b'/', Some(b'/' | b'*')) => {
                 at = past(at + 1, if bytes[at] == b'/' { "\n" } else { "*/" });
                 continue;
             }
-            (b' ' | b'\t' | b'\n' | b'\r', _) => continue,
+            (b'\n', _) => continue,
             (b'`', _) => at = past(at, "`"),
             (b'"' | b'\'', _) => {
                 while at < bytes.len() && bytes[at] != byte && bytes[at] != b'\n' {
@@ -202,6 +210,17 @@ fn chunks(text: &str) -> Vec<Chunk> {
         }
     }
     chunks
+}
+
+/// The next byte that ends a line, or may open or close a bracket, a string or a comment.
+fn next_mark(bytes: &[u8], from: usize) -> usize {
+    static IS_MARK: LazyLock<[bool; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| b"\n/`\"'{(})".contains(&(byte as u8))));
+    let is_mark = &*IS_MARK;
+    bytes[from..]
+        .iter()
+        .position(|&it| is_mark[usize::from(it)])
+        .map_or(bytes.len(), |it| from + it)
 }
 
 fn keyword(line: &[u8]) -> Option<Keyword> {

@@ -22,7 +22,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use gdump::Frame;
 use gdump::code::Place;
-use tree_sitter::{Node, Parser, Tree};
+use rayon::prelude::*;
+use tree_sitter::{Node, Tree};
 
 use self::file::{File, Keyword};
 use self::graph::{At, Callee, Func, FuncId, Step, Use};
@@ -38,7 +39,6 @@ pub(crate) const MAX_LOWERED_BYTES: usize = 1 << 20;
 
 pub(crate) struct Program {
     folders: Arc<Folders>,
-    parser: Parser,
     pub packages: Vec<Package>,
     by_path: HashMap<String, PackageId>,
     by_folder: HashMap<PathBuf, PackageId>,
@@ -54,6 +54,8 @@ pub(crate) struct Program {
     pub unparsed: BTreeSet<DeclId>,
     definitions: HashMap<(PackageId, Arc<str>), Type>,
     signatures: HashMap<DeclId, Arc<Signature>>,
+    /// The trees of declarations that are about to be lowered.
+    parsed: HashMap<DeclId, Option<Tree>>,
     lowered: HashMap<DeclId, Range<FuncId>>,
     /// The words whose mentions have been lowered, and whether all could be.
     loaded: HashMap<(PackageId, String), bool>,
@@ -97,13 +99,8 @@ impl Text {
 
 impl Program {
     pub fn new(folders: Arc<Folders>, in_dumps: HashSet<String>) -> Self {
-        let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_go::LANGUAGE.into())
-            .expect("the grammar fits the library");
         Self {
             folders,
-            parser,
             packages: Vec::new(),
             by_path: HashMap::default(),
             by_folder: HashMap::default(),
@@ -115,6 +112,7 @@ impl Program {
             unparsed: BTreeSet::new(),
             definitions: HashMap::default(),
             signatures: HashMap::default(),
+            parsed: HashMap::default(),
             lowered: HashMap::default(),
             loaded: HashMap::default(),
             bytes_left: MAX_LOWERED_BYTES,
@@ -172,8 +170,20 @@ impl Program {
         Text { decl, file: file.text.clone(), bytes, first_line, local_types: Vec::new() }
     }
 
-    fn parse(&mut self, text: &str) -> Option<Tree> {
-        syntax::parse(&mut self.parser, text)
+    /// Parses side by side the first of these declarations that are new, up to some bytes of them.
+    pub fn parse_ahead(&mut self, decls: impl Iterator<Item = DeclId>, mut bytes: usize) {
+        let mut texts = HashMap::default();
+        for decl in
+            decls.filter(|it| !self.lowered.contains_key(it) && !self.parsed.contains_key(it))
+        {
+            let text = self.files[decl.file].1.text_of(decl.chunk);
+            let Some(left) = bytes.checked_sub(text.len()) else { break };
+            if texts.insert(decl, text).is_none() {
+                bytes = left;
+            }
+        }
+        self.parsed
+            .par_extend(texts.into_par_iter().map(|(decl, text)| (decl, syntax::parse(text))));
     }
 
     /// The function and the closures of a declaration. There are none if it could not be read.
@@ -186,7 +196,8 @@ impl Program {
         }
         let text = self.text(decl);
         self.bytes_left = self.bytes_left.checked_sub(1)?.saturating_sub(text.bytes.len());
-        let Some(tree) = self.parse(text.all()) else {
+        let Some(tree) = self.parsed.remove(&decl).unwrap_or_else(|| syntax::parse(text.all()))
+        else {
             self.unparsed.insert(decl);
             return None;
         };
@@ -219,12 +230,17 @@ impl Program {
         }
         self.read(package);
         let mut is_whole = self.packages[package].is_whole;
-        for file in self.packages[package].files.clone() {
+        let mut decls = Vec::new();
+        for &file in &self.packages[package].files {
             for chunk in self.file(file).mentions(word) {
                 if matches!(self.file(file).chunks[chunk].keyword, Keyword::Func | Keyword::Var) {
-                    is_whole &= self.lower(DeclId { file, chunk }).is_some();
+                    decls.push(DeclId { file, chunk });
                 }
             }
+        }
+        self.parse_ahead(decls.iter().copied(), self.bytes_left);
+        for decl in decls {
+            is_whole &= self.lower(decl).is_some();
         }
         if self.bytes_left > 0 {
             self.loaded.insert(key, is_whole);

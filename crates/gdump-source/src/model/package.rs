@@ -1,9 +1,10 @@
 //! Finds and reads packages, and chooses the files that were built.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use gdump::Frame;
+use rayon::prelude::*;
 
 use super::file::{File, Keyword};
 use super::{DeclId, FileId, PackageId, Program};
@@ -107,35 +108,26 @@ impl Program {
     }
 
     pub(super) fn read(&mut self, package: PackageId) {
-        let Some((folder, shown)) = self.packages[package].unread.take() else { return };
-        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-        let mut names: Vec<String> =
-            entries.filter_map(|it| it.file_name().into_string().ok()).collect();
-        names.retain(|name| name.ends_with(".go") && !name.starts_with(['.', '_']));
-        // Only the package under test has its tests built.
-        let is_test = |name: &String| name.ends_with("_test.go");
-        let is_in_dump = |name: &String| self.in_dumps.contains(&format!("{shown}{name}"));
-        let is_tested = self.has_tests && names.iter().any(is_in_dump);
-        let (mut files, mut left_out, mut is_whole) = (Vec::new(), Vec::new(), true);
-        for name in &names {
-            let path = format!("{shown}{name}");
-            if is_test(name) && !is_tested {
-                left_out.push(path);
-                continue;
-            }
-            match read_file(&folder.join(name)) {
-                // Generated code is large, and waits for nothing of the program's.
-                Some(text) if is_generated(&text) && !is_in_dump(name) => left_out.push(path),
-                Some(text) => files.push((is_in_dump(name), File::new(path, &text))),
-                None => is_whole = false,
-            }
+        if self.packages[package].unread.is_some() {
+            self.read_all([package]);
         }
-        files.sort_by_cached_key(|(is_in_dump, it)| {
-            (!is_in_dump, it.is_conditional(), !it.is_for_linux(), it.path.clone())
-        });
-        (self.packages[package].left_out, self.packages[package].is_whole) = (left_out, is_whole);
-        for (is_in_dump, file) in files {
-            self.add_file(package, file, is_in_dump);
+    }
+
+    /// Reads packages side by side, and adds them in the order given.
+    pub fn read_all(&mut self, packages: impl IntoIterator<Item = PackageId>) {
+        let take = |id: PackageId| Some((id, self.packages[id].unread.take()?));
+        let unread: Vec<_> = packages.into_iter().filter_map(take).collect();
+        let (in_dumps, has_tests) = (&self.in_dumps, self.has_tests);
+        let listings: Vec<Listing> = unread
+            .par_iter()
+            .map(|(_, (folder, shown))| Listing::read(folder, shown, in_dumps, has_tests))
+            .collect();
+        for ((id, _), listing) in unread.into_iter().zip(listings) {
+            let package = &mut self.packages[id];
+            (package.left_out, package.is_whole) = (listing.left_out, listing.is_whole);
+            for (is_in_dump, file) in listing.files {
+                self.add_file(id, file, is_in_dump);
+            }
         }
     }
 
@@ -163,6 +155,45 @@ impl Program {
         package.imports.extend(file.imports.iter().map(|(_, path)| path.clone()));
         package.files.push(self.files.len());
         self.files.push((id, file));
+    }
+}
+
+/// The files of one folder.
+struct Listing {
+    /// Likeliest to be in the build first, each with whether a dump names it.
+    files: Vec<(bool, File)>,
+    left_out: Vec<String>,
+    is_whole: bool,
+}
+
+impl Listing {
+    fn read(folder: &Path, shown: &str, in_dumps: &HashSet<String>, has_tests: bool) -> Self {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut names: Vec<String> =
+            entries.filter_map(|it| it.file_name().into_string().ok()).collect();
+        names.retain(|name| name.ends_with(".go") && !name.starts_with(['.', '_']));
+        // Only the package under test has its tests built.
+        let is_test = |name: &String| name.ends_with("_test.go");
+        let is_in_dump = |name: &String| in_dumps.contains(&format!("{shown}{name}"));
+        let is_tested = has_tests && names.iter().any(is_in_dump);
+        let (mut files, mut left_out, mut is_whole) = (Vec::new(), Vec::new(), true);
+        for name in &names {
+            let path = format!("{shown}{name}");
+            if is_test(name) && !is_tested {
+                left_out.push(path);
+                continue;
+            }
+            match read_file(&folder.join(name)) {
+                // Generated code is large, and waits for nothing of the program's.
+                Some(text) if is_generated(&text) && !is_in_dump(name) => left_out.push(path),
+                Some(text) => files.push((is_in_dump(name), File::new(path, &text))),
+                None => is_whole = false,
+            }
+        }
+        files.sort_by_cached_key(|(is_in_dump, it)| {
+            (!is_in_dump, it.is_conditional(), !it.is_for_linux(), it.path.clone())
+        });
+        Self { files, left_out, is_whole }
     }
 }
 

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::file::Keyword;
 use super::graph::Verb;
 use super::slots::{Key, Kind, SlotId};
-use super::syntax::{all, children, specs};
+use super::syntax::{self, all, children, specs};
 use super::types::{Direction, Field, Signature, Struct, Type};
 use super::{DeclId, PackageId, Program, Text};
 
@@ -154,7 +154,7 @@ impl Program {
                 && !head.ends_with("struct")
                 && !head.ends_with("interface")
         });
-        let tree = self.parse(&text.all()[..body.unwrap_or(text.all().len())]);
+        let tree = syntax::parse(&text.all()[..body.unwrap_or(text.all().len())]);
         let function = tree.as_ref().and_then(|it| it.root_node().named_child(0));
         let signature =
             Arc::new(function.map(|it| self.signature_of(it, &text)).unwrap_or_default());
@@ -169,7 +169,7 @@ impl Program {
             && let Some(decl) = self.declared(package, name, Keyword::Type)
         {
             let text = self.text(decl);
-            let tree = self.parse(text.all());
+            let tree = syntax::parse(text.all());
             let declaration = tree.as_ref().and_then(|it| it.root_node().named_child(0));
             for spec in declaration.map(specs).unwrap_or_default() {
                 let name = text.field(spec, "name");

@@ -1,14 +1,25 @@
 //! Parses one declaration, and finds the way about its tree.
 
+use std::cell::RefCell;
+
 use tree_sitter::{Node, Parser, Tree};
 
 /// Deeper nesting is generated, and would overflow the stack of whatever walks it.
 const MAX_DEPTH: usize = 256;
 
+thread_local! {
+    static PARSER: RefCell<Parser> = {
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_go::LANGUAGE.into()).expect("the grammar fits the library");
+        RefCell::new(parser)
+    };
+}
+
 /// Its tree, unless it has a syntax error.
-pub(crate) fn parse(parser: &mut Parser, text: &str) -> Option<Tree> {
-    let mut attempt = |text: &str| {
-        parser.parse(format!("{text}\n"), None).filter(|tree| !tree.root_node().has_error())
+pub(crate) fn parse(text: &str) -> Option<Tree> {
+    let attempt = |text: &str| {
+        let tree = PARSER.with_borrow_mut(|parser| parser.parse(format!("{text}\n"), None));
+        tree.filter(|tree| !tree.root_node().has_error())
     };
     attempt(text).or_else(|| attempt(&in_older_syntax(text))).filter(|tree| !is_too_deep(tree))
 }

@@ -8,7 +8,7 @@ use crate::model::file::Keyword;
 use crate::model::graph::{Callee, FuncId, Mode, Verb};
 use crate::model::resolve::Member;
 use crate::model::slots::{Key, Made, SlotId};
-use crate::model::syntax::{all, children, list, specs};
+use crate::model::syntax::{self, all, children, list, specs};
 use crate::model::types::Type;
 
 impl Lowering<'_> {
@@ -150,7 +150,7 @@ impl Lowering<'_> {
         let decl = self.program.declared(package, name, Keyword::Var)?;
         // One declaration can be large, so it gives all its variables their types at once.
         let text = self.program.text(decl);
-        let tree = self.program.parse(text.all());
+        let tree = syntax::parse(text.all());
         let declaration = tree.as_ref().and_then(|it| it.root_node().named_child(0));
         for spec in declaration.map(specs).unwrap_or_default() {
             let values = list(spec, "value");
