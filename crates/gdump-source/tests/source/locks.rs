@@ -225,3 +225,31 @@ fn a_helper_that_can_fail_to_lock_leaves_the_debt_to_its_successes() {
     job(tries, "if !s.Start() {\nreturn nil\n}\nif bad {\nreturn nil //bug\n}\ns.Finish()")
         .is_named("S.Job returns with S.mu locked");
 }
+
+#[test]
+fn advice_quotes_only_code_that_would_compile() {
+    let advice = |lock: &str, unlock: &str| {
+        let put = format!("{lock}\nif bad {{\nreturn nil //bug\n}}\n{unlock}\nreturn nil\n}}\n");
+        let helpers =
+            "func (s *Store) unlock() { s.mu.Unlock() }\nfunc (s *Store) lock() { s.mu.Lock()";
+        plain(&(put + helpers)).finding().advice
+    };
+    assert!(advice("s.mu.Lock()", "s.mu.Unlock()").contains("`defer s.mu.Unlock()`"));
+    assert!(advice("s.lock()", "s.unlock()").contains("best with defer right after"));
+}
+
+#[test]
+fn many_readers_can_each_hold_the_lock_that_they_ask_for_again() {
+    let mut program = Program::new(
+        "type S struct{ mu sync.RWMutex }\nfunc (s *S) Set() {\ns.mu.Lock() //write\ns.mu.Unlock()\n}\n\
+        func (s *S) Len() {\ns.mu.RLock() //again\ns.mu.RUnlock()\n}\n\
+        func (s *S) List() {\ns.mu.RLock() //bug\ns.Len() //call\ns.mu.RUnlock()\n}",
+    )
+    .with("sync.RWMutex.Lock", "(*S).Set#write");
+    for _ in 0..3 {
+        program = program.with("sync.RWMutex.RLock", "(*S).Len#again (*S).List#call");
+    }
+    let finding = program.finding();
+    let line = finding.look_at.and_then(|it| it.line());
+    assert_eq!((finding.rule.as_str(), line), ("recursive-read-lock", Some(program.line("bug"))));
+}

@@ -125,8 +125,10 @@ impl<'a> Search<'a> {
         // One lock has one holder, or any number of readers who all came before the first waiter.
         // Many that are past the line may be in as many instances.
         let is_crowd = members.count > self.waiters.addresses.len().max(1) as u64;
-        let may_be_many = !pair.is_waiter
-            && activity.is_held_up()
+        let is_reader =
+            sign.signal == Signal::LockedInTheSource && other.has_function("sync.RWMutex.RLock");
+        let may_be_many = (!pair.is_waiter || is_reader)
+            && (activity.is_held_up() || self.inference.progress(other).is_never())
             && ((self.waiters.kind == ObjectKind::RwMutex && other.class != WaitClass::Lock)
                 || (is_past_the_lock
                     && (pair.in_same_object.is_none() || other.class == WaitClass::Lock)));

@@ -192,9 +192,12 @@ pub(super) fn advice(bug: &Bug, waiter: GroupRef<'_>) -> String {
         ),
         BugKind::Skips(duty @ (Duty::Unlock | Duty::RUnlock), _) => {
             let call = if duty == Duty::Unlock { "Unlock" } else { "RUnlock" };
-            format!(
-                "Unlock on every path, best with `defer {object}.{call}()` right after locking."
-            )
+            // A helper's lock is named by its type, which is no code that could be pasted.
+            let locking = &bug.related.as_ref().unwrap_or(&bug.place).snippet.lines;
+            let is_spelled = locking.iter().any(|line| line.contains(&format!("{object}.")));
+            let code =
+                if is_spelled { format!("`defer {object}.{call}()`") } else { "defer".into() };
+            format!("Unlock on every path, best with {code} right after locking.")
         }
         BugKind::Skips(Duty::Done, Exit::Always) | BugKind::Nobody(Duty::Done) => {
             format!("Begin the goroutine that was counted with `defer {object}.Done()`.")
