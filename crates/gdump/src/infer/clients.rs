@@ -12,6 +12,7 @@ const ABANDONED: Share = Share(0.25);
 /// How many of a group of handlers have lost their client, or taken over its connection.
 ///
 /// While an HTTP/1 handler runs, a child of it reads the connection, and ends when the client hangs up.
+/// That child starts only once the request's body has been read.
 pub(crate) fn handlers_without_client(graph: &Graph, handlers: GroupRef<'_>) -> u64 {
     let snapshot = handlers.snapshot;
     if !snapshot.is_whole() {

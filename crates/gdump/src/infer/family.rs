@@ -14,7 +14,7 @@ use crate::catalog::{Role, ThingId};
 use crate::graph::{Graph, Kinship};
 use crate::snapshot::{GroupIndex, GroupRef};
 use crate::tuning::{
-    A_COMPANION_EACH, A_PARENT_EACH, IN_STEP, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP,
+    A_COMPANION_EACH, A_PARENT_EACH, MAX_PER_OWNER, MIN_PATTERN, SPEAKS_FOR_GROUP,
     STAMP_ERROR_MINUTES, sample,
 };
 
@@ -76,14 +76,10 @@ impl<'a> Family<'a> {
                     && A_PARENT_EACH.is_reached(kin.children, size)
             };
             let is_parent_each = |kin: &Kinship| {
-                let parent = snapshot.group(kin.group);
-                let is_doubtful = kin.is_inferred
-                    && parent.count.abs_diff(kin.children) > IN_STEP.of(kin.children);
                 SPEAKS_FOR_GROUP.is_reached(kin.children, group.count)
                     && A_PARENT_EACH.is_reached(kin.parents, size)
                     && kin.parents > 1
-                    && !is_doubtful
-                    && !parent.is_idle_connection()
+                    && !snapshot.group(kin.group).is_idle_connection()
             };
             let relatives = graph
                 .children(group.index)
@@ -140,11 +136,6 @@ impl<'a> Family<'a> {
         let is_reader = |group: &GroupRef<'_>| {
             group.is_network_read() && group.facts.thing.is_none() && self.is_enough(*group)
         };
-        // No client keeps a response open that the process has asked for itself.
-        let is_response = main.has_role(Role::BodyRead) && !main.has_role(Role::Request);
-        if is_response && !self.was_born_with_connections && !self.is_held_by_parent() {
-            return None;
-        }
         let is_own_connection = is_reader(&main) && !self.companions().is_empty();
         if self.was_born_with_connections
             || is_own_connection

@@ -79,8 +79,6 @@ fn judge<'a>(
         if history.steps > 1 { previous.saturating_sub(trend.counts[0]) } else { previous };
     let have_stayed = HAVE_STAYED.is_reached(trend.survivors, must_stay)
         && (history.steps > 1 || arrivals.is_gradual());
-    // Goroutines that each wait out a timer never wake either, but then they end.
-    let pile_up = arrivals.never_wake() && arrivals.has_outlived_timeouts(&cohort);
     // Clients renew streams that they have leaked, so there turnover does not speak for load.
     let silent = cohort.waiting_since(snapshot.thresholds().stuck_minutes);
     let is_stream = main.has_role(Role::Request) && !main.has_role(Role::Connection);
@@ -97,7 +95,7 @@ fn judge<'a>(
     let leak = Leak::new(Pattern::Growth, cohort, arrivals, inference);
     let owner = leak.family.owner().filter(|_| !are_forgotten);
     leak.doubted(&[
-        (history.has_ids && !(have_stayed || pile_up || are_forgotten), Level::Normal, ""),
+        (history.has_ids && !(have_stayed || are_forgotten), Level::Normal, ""),
         (owner.is_some(), Level::Suspicious, owner.map_or("", Owner::doubt)),
         (came_at_once, Level::Suspicious, "they came in one step, as when a pool is enlarged"),
         (

@@ -239,7 +239,6 @@ fn doubt_buildup<'a>(leak: Leak<'a>, inference: &Inference) -> Option<Leak<'a>> 
         (is_burst && (is_pool || !is_odd), Suspicious, "they were started in a burst or two, as a pool is"),
         (is_waking || thing.is_some(), Level::Alarm, ""),
         (main.is_network_read() && main.is_started_as_lasting(), Suspicious, "the names suggest that each serves a client"),
-        (!is_burst && buildup.thin_out(), Suspicious, "there are few old ones, so most of them do end"),
         (!is_large && !is_evident, Suspicious, "there are only a few, and each may serve something that lasts"),
     ];
     let end = doubts.iter().position(|&(is_so, level, _)| is_so && level == Level::Alarm);

@@ -95,7 +95,7 @@ fn lifecycle(
         Some(Job::WorkItem) => (Lifecycle::Job, "it has taken an item from a work queue"),
         Some(Job::EventHandler) => (Lifecycle::Job, "it runs an informer's event handler"),
         _ if is_open && group.is_in_a_request_or_stream() && is_abandoned(group, graph) => {
-            (Lifecycle::Job, "it serves a client that has hung up")
+            (Lifecycle::Job, "its client has hung up, or its request's body lies unread")
         }
         _ if (is_open || is_reading) && is_on_a_stream(group) => {
             (Owned, "it serves or reads a stream")
@@ -300,10 +300,12 @@ fn has_helpers_at_rest(group: GroupRef<'_>, graph: &Graph, waits: &[Wait]) -> bo
     let kin = graph.children(group.index).take(sample::FAMILY);
     let kin: Vec<_> =
         kin.filter(|kin| group.snapshot.group(kin.group).was_started_where_waits(group)).collect();
+    let is_relay = kin.iter().any(|it| group.snapshot.group(it.group).has_role(Role::Relay));
     let is_at_rest = |child: GroupRef<'_>| {
         let has_woken = child.shortest_wait() < group.shortest_wait() || group.longest_wait() == 0;
         match waits[child.index] {
-            Wait::Open => has_woken,
+            // A relay has a closure that only watches for the end, beside those that copy.
+            Wait::Open => has_woken || (child.is_helper_closure() && is_relay),
             wait => {
                 wait.is_at_work() || matches!(wait, Wait::Event | Wait::Read | Wait::ClientRead)
             }

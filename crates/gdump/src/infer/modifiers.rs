@@ -29,7 +29,8 @@ pub(crate) const MODIFIERS: [Modifier; 6] = {
     [
         row("no-counterpart", 3, |it| it.inference.progress(it.group).is_never(),
             "nothing can end the wait"),
-        row("clients-gone", 3, are_clients_gone, "their clients have hung up, and they still wait"),
+        row("clients-gone", 3, are_clients_gone,
+            "their clients have hung up, or their requests' bodies lie unread, and they still wait"),
         row("no-done", 3, has_nobody_to_call_done, "no child, and no goroutine of its package, is left to call Done"),
         row("late-onset", 1, has_late_onset,
             "the wait began after start-up, and has lasted longer than timeouts usually do"),

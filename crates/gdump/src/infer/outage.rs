@@ -143,15 +143,9 @@ impl<'a> Outage<'a> {
         let has_collapsed = queued >= FLOOD
             || at_locks >= COLLAPSED_LOCK
             || (queued >= PILE && is_parked && self.snapshot.is_whole());
-        // Holders that rest show no trouble of their own, nor do waiters with a deadline.
-        let is_behind_holders = |it: GroupRef<'_>| {
-            let signal = inference.link(it.index).map(|link| link.signal);
-            matches!(signal, Some(Signal::KeepsSlot | Signal::PastTheWait)) && self.is_a_victim(it)
-        };
-        let holds_slots = !is_at_work && self.groups().any(is_behind_holders);
 
         let level = match () {
-            () if self.is_lock_cycle() || has_collapsed || holds_slots => Level::Alarm,
+            () if self.is_lock_cycle() || has_collapsed => Level::Alarm,
             () if is_at_work && at_locks >= LONG_QUEUE => Level::Suspicious,
             () if !is_at_work && self.are_piling_handlers(end, least_handlers) => Level::Suspicious,
             () if is_at_work || !is_young => Level::Normal,

@@ -347,3 +347,34 @@ fn a_lone_loop_that_fell_silent_in_a_receive_is_a_suspect() {
         }
     }
 }
+
+#[test]
+fn loops_that_wake_beside_a_live_parent_each_are_a_suspect() {
+    let loops = go("select", 28, "app/crm.(*Tenant).sync:20").times(200).piling().waking();
+    let parents = go("chan receive", 28, "app/crm.(*Tenant).host:10").times(200).piling();
+    let tenants = Process::aged(30)
+        .with(parents.by("app/crm.Admit"))
+        .with(loops.clone().child_of(0).by("app/crm.(*Tenant).host"));
+    let first = tenants.analysis().findings()[0].clone();
+    assert!(first.against[0].ends_with("as a tenant does"), "{first:#?}");
+    let orphans = Process::aged(30).with(loops.by("app/crm.(*Tenant).host"));
+    assert_eq!(alarms(orphans.analysis().findings()).len(), 1);
+}
+
+#[test]
+fn a_handler_that_relays_is_at_rest_although_its_watcher_never_wakes() {
+    let child =
+        |kind: crate::builder::Go| kind.times(40).piling().child_of(0).by("app/gate.splice");
+    let copy = format!("{READ} io.copyBuffer:429 app/gate.copyOut:60");
+    let process = Process::aged(30)
+        .with(go("select", 25, "app/gate.splice:40").times(40).piling().requests())
+        .with(child(go("select", 25, "app/gate.splice.func1:20")))
+        .with(child(go("IO wait", 25, &copy)));
+    let analysis = process.analysis();
+    assert_eq!(
+        analysis.verdict().health,
+        gdump::Health::Healthy,
+        "{}",
+        all_text(analysis.findings())
+    );
+}

@@ -23,7 +23,7 @@ pub(in crate::rules) const ABANDONED_REQUEST: RuleInfo = RuleInfo {
     name: "abandoned-request",
     kind: FindingKind::Stuck,
     summary: "Request handlers have waited for minutes on a channel, a select or a Cond.",
-    details: "It is a warning if their clients have hung up, or if they have outlived any timeout \
+    details: "It is a warning if their clients have hung up or their bodies lie unread, or if they have outlived any timeout \
         in a wait that cannot be a long poll. What may be a long poll is only a suspect.",
     example: "\
 func handle(w http.ResponseWriter, r *http.Request) {
