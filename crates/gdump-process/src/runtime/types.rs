@@ -109,18 +109,22 @@ fn name_in(bytes: &[u8]) -> Option<&str> {
 }
 
 impl Struct {
+    fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|it| it.name == name)
+    }
+
     pub fn offset(&self, field: &str) -> Option<usize> {
-        Some(self.fields.iter().find(|it| it.name == field)?.offset)
+        Some(self.field(field)?.offset)
     }
 
     pub fn bytes_of(&self, field: &str) -> Option<Range<u64>> {
-        let field = self.fields.iter().find(|it| it.name == field)?;
+        let field = self.field(field)?;
         Some(field.offset as u64..(field.offset + field.size) as u64)
     }
 
     /// That of a field's last word. From Go 1.26 some pointers are two words, of which that is the address.
     pub fn last_word(&self, field: &str) -> Option<usize> {
-        let field = self.fields.iter().find(|it| it.name == field)?;
+        let field = self.field(field)?;
         Some(field.offset + field.size.checked_sub(8)?)
     }
 }
