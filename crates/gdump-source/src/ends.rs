@@ -55,7 +55,7 @@ impl Ends {
         uses.sort_by_key(|&it| program.step(it).mode == Mode::Passed);
         let direction =
             if verbs.contains(&Verb::Receive) { Direction::Receive } else { Direction::Send };
-        let maker = object.maker(program).filter(|_| object.is_local(program));
+        let maker = object.local_maker(program);
         let mut reach =
             if object.has_all(direction) && !is_passed { Reach::Parties } else { Reach::Unknown };
         for &at in &uses {

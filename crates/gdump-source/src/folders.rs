@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 use gdump::Frame;
-use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::parallel;
 
 /// How deep below a folder modules are looked for. Kubernetes has its own at this depth.
 const MAX_MODULE_DEPTH: usize = 4;
@@ -16,9 +17,13 @@ const MAX_FILE_BYTES: u64 = 2 << 20;
 /// In a search of the whole checkout, larger files are taken to be generated.
 const MAX_SEARCHED_BYTES: u64 = 256 << 10;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Folders {
     checkouts: Vec<PathBuf>,
+    /// The checkouts that are not there.
+    pub missing: Vec<PathBuf>,
+    /// How many may read and parse.
+    pub threads: usize,
     module_cache: Option<PathBuf>,
     standard_library: Option<PathBuf>,
     /// Each module's import path and folder, and the index of its checkout.
@@ -44,10 +49,15 @@ impl Found {
 impl Folders {
     pub fn new(folders: impl Iterator<Item = PathBuf>) -> Self {
         let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
-        let go_path = variable("GOPATH").or_else(|| Some(std::env::home_dir()?.join("go")));
+        // Go keeps the module cache in the first of several.
+        let go_path = variable("GOPATH").and_then(|list| std::env::split_paths(&list).next());
+        let go_path = go_path.or_else(|| Some(std::env::home_dir()?.join("go")));
         let module_cache = variable("GOMODCACHE").or_else(|| Some(go_path?.join("pkg/mod")));
+        let (found, missing): (Vec<_>, _) = folders.partition(|it| it.is_dir());
         Self {
-            checkouts: folders.filter_map(|folder| folder.canonicalize().ok()).collect(),
+            checkouts: found.iter().filter_map(|folder| folder.canonicalize().ok()).collect(),
+            missing,
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
             module_cache: module_cache.and_then(|folder| folder.canonicalize().ok()),
             standard_library: variable("GOROOT")
                 .and_then(|root| root.join("src").canonicalize().ok()),
@@ -56,8 +66,7 @@ impl Folders {
     }
 
     pub fn confined(&self) -> Self {
-        let (checkouts, modules) = (self.checkouts.clone(), self.modules.clone());
-        Self { checkouts, module_cache: None, standard_library: None, modules }
+        Self { module_cache: None, standard_library: None, ..self.clone() }
     }
 
     pub fn find(&self, frame: &Frame) -> Option<Found> {
@@ -175,8 +184,10 @@ impl Folders {
         let has_text = |path: &Path| {
             is_small(path) && read_file(path).is_some_and(|it| searcher.is_match(&it))
         };
-        let files = files.par_iter().filter(|(_, path)| has_text(path));
-        files.filter_map(|(root, path)| within(root, path, true)).collect()
+        let search = |(root, path): &(&PathBuf, PathBuf)| {
+            has_text(path).then(|| within(root, path, true))?
+        };
+        parallel::map(&files, self.threads, search).into_iter().flatten().collect()
     }
 
     /// The import path of a folder, if it is in a module.
@@ -188,6 +199,7 @@ impl Folders {
 }
 
 /// The import path that the `go.mod` in a folder declares.
+#[doc(hidden)]
 pub fn module_in(folder: &Path) -> Option<String> {
     let go_mod = read_file(&folder.join("go.mod"))?;
     let line = go_mod.lines().find_map(|line| line.trim().strip_prefix("module"))?;

@@ -15,6 +15,7 @@ mod folders;
 mod locks;
 mod model;
 mod object;
+mod parallel;
 mod paths;
 mod reader;
 mod stacks;
@@ -29,6 +30,7 @@ use gdump::code::{Bug, Place, Source, Stack, Wait};
 
 #[doc(hidden)]
 pub use crate::edits::{declared_at, end_of_package_clause, with_calls_wrapped};
+#[doc(hidden)]
 pub use crate::folders::module_in;
 use crate::folders::{Folders, Found, import_path};
 use crate::model::{DeclId, MAX_LOWERED_BYTES, PackageId, Program};
@@ -81,23 +83,19 @@ impl GoSource {
         Self::in_folders(self.folders.confined())
     }
 
-    /// What was not used of the checkouts: each file that does not fit a dump, and as `file:line`
-    /// each declaration that was needed and does not parse.
+    /// Uses at most this many threads, the caller's included. The default is one a core.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        let mut folders = Folders::clone(&self.folders);
+        folders.threads = threads;
+        Self::in_folders(folders)
+    }
+
+    /// What was not used of the checkouts: each that is not there, each file that does not fit a
+    /// dump, and as `file:line` each declaration that was needed and does not parse.
     pub fn misfits(&self) -> Vec<String> {
-        let program = &self.state().program;
-        let is_own = |file: usize| program.packages[program.files[file].0].is_in_checkout;
-        let files = program
-            .misfits
-            .iter()
-            .filter(|&&it| is_own(it))
-            .map(|&it| program.file(it).path.clone());
-        let decls = program.unparsed.iter().filter(|it| is_own(it.file)).map(|decl| {
-            let file = program.file(decl.file);
-            format!("{}:{}", file.path, file.line_of(file.chunks[decl.chunk].bytes.start))
-        });
-        let mut misfits: Vec<String> = files.chain(decls).collect();
-        misfits.sort_unstable();
-        misfits
+        let missing = self.folders.missing.iter().map(|it| it.display().to_string());
+        missing.chain(self.state().program.unused()).collect()
     }
 
     /// Whether any file of the checkouts has fitted a dump.
@@ -238,7 +236,9 @@ impl Source for GoSource {
         }
         let calls: Vec<String> = makers.iter().map(|name| format!(".{name}(")).collect();
         let found = self.folders.own_files_with(&calls);
-        let program = &mut self.state().program;
+        let state = &mut *self.state();
+        state.is_cut_short |= found.len() > MAX_FILES_WITH_MAKERS;
+        let program = &mut state.program;
         program.renew(Default::default());
         let mut packages: Vec<usize> =
             found.iter().take(MAX_FILES_WITH_MAKERS).map(|it| program.package_at(it)).collect();

@@ -226,19 +226,18 @@ impl Object {
         self.slots.iter().all(is_passing) && self.maker(program).is_some()
     }
 
+    /// The function whose local it is.
+    pub fn local_maker(&self, program: &Program) -> Option<FuncId> {
+        self.maker(program).filter(|_| self.is_local(program))
+    }
+
     pub fn is_context(&self, program: &Program) -> bool {
         self.origins.iter().any(|&it| is_context(program, it))
     }
 
     /// Whether it is always a timer, or a context with a deadline.
     pub fn is_timer(&self, program: &Program) -> bool {
-        let is_timed =
-            |made: &Made| matches!(made, Made::Timer | Made::Context { has_deadline: true, .. });
-        let is_typed = |&slot: &SlotId| {
-            ["time.Timer", "time.Ticker"]
-                .iter()
-                .any(|it| program.is_type(&program.slots[slot].ty, it))
-        };
+        let is_typed = |&slot: &SlotId| program.is_timer(&program.slots[slot].ty);
         // Up to the first place where two values meet, it is one value.
         let single = self.origins.iter().position(|&it| program.slots[it].sources.len() > 1);
         let mut own = self.origins[..single.unwrap_or(self.origins.len())].iter();
@@ -250,9 +249,12 @@ impl Object {
 
     /// Whether it can be one.
     pub fn may_be_timer(&self, program: &Program) -> bool {
-        self.makes(program)
-            .any(|it| matches!(it.1, Made::Timer | Made::Context { has_deadline: true, .. }))
+        self.makes(program).any(|it| is_timed(it.1))
     }
+}
+
+fn is_timed(made: &Made) -> bool {
+    matches!(made, Made::Timer | Made::Context { has_deadline: true, .. })
 }
 
 fn is_context(program: &Program, slot: SlotId) -> bool {

@@ -255,7 +255,7 @@ pub(crate) type Doers = BTreeMap<FuncId, BTreeMap<StepId, At>>;
 
 /// The summary of calls: who may do what these uses do.
 pub(crate) fn doers(program: &mut Program, object: &Object, uses: &[At]) -> Doers {
-    let maker = object.maker(program).filter(|_| object.is_local(program));
+    let maker = object.local_maker(program);
     let (mut doers, mut level): (Doers, Vec<(At, At)>) =
         (Doers::new(), uses.iter().map(|&it| (it, it)).collect());
     for depth in 0..=MAX_CALL_DEPTH {

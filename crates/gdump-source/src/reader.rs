@@ -22,8 +22,8 @@ pub(crate) struct Reader<'a> {
     pub program: &'a mut Program,
     pub stacks: Stacks<'a>,
     objects: HashMap<(SlotId, bool), Rc<Object>>,
-    /// By an object's origins.
-    ends: HashMap<(Vec<SlotId>, Verb), Rc<Ends>>,
+    /// By an object's origins, and its uses, of which more can be found as more code is lowered.
+    ends: HashMap<(Vec<SlotId>, Vec<At>, Verb), Rc<Ends>>,
     pub operands: HashMap<(Vec<SlotId>, Verb, WaitClass), Resolved>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Reader<'a> {
 
     /// `verbs` are those that end the wait.
     pub fn ends(&mut self, object: &Object, verbs: &[Verb]) -> Rc<Ends> {
-        let known = self.ends.entry((object.origins.clone(), verbs[0]));
+        let known = self.ends.entry((object.origins.clone(), object.uses.clone(), verbs[0]));
         known
             .or_insert_with(|| Rc::new(Ends::of(self.program, &mut self.stacks, object, verbs)))
             .clone()

@@ -36,7 +36,7 @@ impl<'a> Stacks<'a> {
         for (stack, decls) in decls.iter().enumerate() {
             for (index, (frame, decl)) in all[stack].frames.iter().zip(decls).enumerate() {
                 // A wrapper has the line of a `go` or a `defer`, but its goroutine is not there.
-                if let Some(decl) = decl.filter(|_| index == 0 || !is_wrapper(frame)) {
+                if let Some(decl) = decl.filter(|_| index == 0 || !is_compiler_wrapper(frame)) {
                     by_decl.entry(decl).or_default().push((stack, index));
                 }
             }
@@ -75,7 +75,7 @@ impl<'a> Stacks<'a> {
 
     /// Whether a step calls the function of the next frame in.
     fn is_calling(&self, program: &Program, step: &Step, stack: usize, frame: usize) -> bool {
-        let inner = (0..frame).rfind(|&it| !is_wrapper(&self.all[stack].frames[it]));
+        let inner = (0..frame).rfind(|&it| !is_compiler_wrapper(&self.all[stack].frames[it]));
         let Some(inner) = inner else {
             return step
                 .as_use()
@@ -149,8 +149,8 @@ impl<'a> Stacks<'a> {
         let index = program.funcs[func].params.iter().position(|&it| it == param)?;
         let frames = self.all[stack].frames;
         let own = (0..frames.len()).find(|&it| self.is_in(program, stack, it, func))?;
-        let outer =
-            (own + 1..=frames.len()).find(|&it| frames.get(it).is_none_or(|it| !is_wrapper(it)))?;
+        let outer = (own + 1..=frames.len())
+            .find(|&it| frames.get(it).is_none_or(|it| !is_compiler_wrapper(it)))?;
         let call = self.at(program, stack, outer)?;
         match &program.step(call).op {
             Op::Call(_, args) if self.is_calling(program, program.step(call), stack, outer) => {
@@ -162,7 +162,7 @@ impl<'a> Stacks<'a> {
 
     fn is_in(&self, program: &mut Program, stack: usize, frame: usize, func: FuncId) -> bool {
         self.decl(stack, frame) == Some(program.funcs[func].decl)
-            && (frame == 0 || self.frame(stack, frame).is_some_and(|it| !is_wrapper(it)))
+            && (frame == 0 || self.frame(stack, frame).is_some_and(|it| !is_compiler_wrapper(it)))
             && self.at(program, stack, frame).is_some_and(|it| it.func == func)
     }
 
@@ -181,7 +181,7 @@ impl<'a> Stacks<'a> {
     }
 }
 
-fn is_wrapper(frame: &Frame) -> bool {
+fn is_compiler_wrapper(frame: &Frame) -> bool {
     let last = frame.function().rsplit('.').next().unwrap_or_default();
     last.starts_with("gowrap")
         || last.starts_with("deferwrap")
@@ -193,7 +193,7 @@ fn is_wrapper(frame: &Frame) -> bool {
 fn function_at(program: &Program, funcs: Range<FuncId>, frame: &Frame) -> Option<FuncId> {
     let (line, last) = (frame.line()?, frame.function().rsplit('.').next()?);
     let is_closure = last.trim_start_matches("func").starts_with(|it: char| it.is_ascii_digit());
-    if !is_closure && !is_wrapper(frame) {
+    if !is_closure && !is_compiler_wrapper(frame) {
         return Some(funcs.start).filter(|_| !funcs.is_empty());
     }
     let begun = program.funcs[funcs.clone()].partition_point(|it| *it.lines.start() <= line);

@@ -53,7 +53,7 @@ impl Reader<'_> {
         if operand.operation == Operation::Timer && self.is_after_failed_stop(at) {
             operand.operation = Operation::DrainTimer;
         }
-        let maker = object.maker(self.program).filter(|_| object.is_local(self.program));
+        let maker = object.local_maker(self.program);
         operand.maker = self.stacks.maker(self.program, stack, maker);
         if used.text.ends_with(".L") || (class == WaitClass::Lock && used.verb == Verb::Wait) {
             operand.name = operand.name.map(|it| it + ".L");

@@ -29,15 +29,18 @@ pub fn config_path(named: Option<&Path>) -> Option<&Path> {
 }
 
 pub fn analyzer(args: &ReadArgs) -> Result<Setup, Failure> {
-    let setup = analyzer_with(args.config.as_deref(), &args.source)?;
-    if setup.source.is_some() {
-        // The source is read on this pool. Building it fails only if it is there already.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(args.threads()).build_global();
-    }
-    Ok(setup)
+    set_up(args.config.as_deref(), &args.source, Some(args.threads()))
 }
 
 pub fn analyzer_with(named: Option<&Path>, checkouts: &[PathBuf]) -> Result<Setup, Failure> {
+    set_up(named, checkouts, None)
+}
+
+fn set_up(
+    named: Option<&Path>,
+    checkouts: &[PathBuf],
+    threads: Option<usize>,
+) -> Result<Setup, Failure> {
     let (config, more_folders) = match config_path(named) {
         Some(path) if named.is_some() => named_config(path)?,
         Some(path) => found_config(path)?,
@@ -54,6 +57,9 @@ pub fn analyzer_with(named: Option<&Path>, checkouts: &[PathBuf]) -> Result<Setu
     let mut source = GoSource::new(folders);
     if checkouts.is_empty() && named.is_none() {
         source = source.confined();
+    }
+    if let Some(threads) = threads {
+        source = source.threads(threads);
     }
     let source = Arc::new(source);
     analyzer = analyzer.source(source.clone());

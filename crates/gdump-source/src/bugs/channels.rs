@@ -5,7 +5,7 @@ use gdump::code::{Bug, BugKind, Certainty, Duty, Exit, Reach};
 use super::{bug, nobody};
 use crate::ends::Ends;
 use crate::model::Program;
-use crate::model::graph::{At, ENTRY, FuncId, Mode, Op, StepId, Verb};
+use crate::model::graph::{At, ENTRY, FuncId, Op, StepId, Verb};
 use crate::model::slots::Made;
 use crate::object::Object;
 use crate::paths::{Debt, Skip, Walk, owing_from};
@@ -57,8 +57,7 @@ pub(super) fn of_receiver(
     let mut funcs: Vec<At> = owed.clone();
     funcs.dedup_by_key(|it| it.func);
     for end in funcs {
-        let is_started =
-            program.callers(end.func).0.iter().any(|&it| program.step(it).mode == Mode::Go);
+        let is_started = program.is_started(end.func);
         if is_for_one_call || (is_started && duty == Duty::Close) {
             let duty = if program.use_at(end).verb == Verb::Close { Duty::Close } else { duty };
             bugs.extend(skipped_by(program, channel, ends, end, duty));
@@ -111,9 +110,7 @@ pub(super) fn of_sender(program: &mut Program, channel: &Object, ends: &Ends) ->
             .select_of(it.step)
             .is_some_and(|(cases, has_default)| cases.len() > 1 || has_default)
     });
-    let is_by_helpers = sends
-        .iter()
-        .all(|it| program.callers(it.func).0.iter().any(|&it| program.step(it).mode == Mode::Go));
+    let is_by_helpers = sends.iter().all(|it| program.is_started(it.func));
     let is_abandoned = ends.parties.iter().all(|it| {
         sends.iter().any(|send| program.place(*send).frame.function() == it.place.frame.function())
     });

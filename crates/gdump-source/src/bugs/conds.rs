@@ -13,7 +13,7 @@ use crate::object::Object;
 use crate::paths::{Debt, Walk, owing_from};
 
 /// Whoever changes what a waiter tests owes it a signal, unless the change cannot be good news. The
-/// code does not show which, so these are only possible.
+/// code does not show which, so each is only possible, unless it is the only one.
 pub(super) fn bugs(program: &mut Program, cond: &Object, ends: &Ends) -> Vec<Bug> {
     let waits = cond.uses_by(program, &[Verb::Wait]);
     let tested: BTreeSet<SlotId> =

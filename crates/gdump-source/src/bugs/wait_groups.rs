@@ -34,7 +34,7 @@ pub(super) fn bugs(program: &mut Program, group: &Object, ends: &Ends) -> Vec<Bu
 
 /// The paths through a function that calls `Done` on which it does not.
 fn of_worker(program: &mut Program, ends: &Ends, func: FuncId) -> Vec<Bug> {
-    let (steps, callers) = (&ends.doers[&func], program.callers(func).0);
+    let (steps, is_started) = (&ends.doers[&func], program.is_started(func));
     let Some((&step, &done)) = steps.first_key_value() else { return Vec::new() };
     // One that calls it only on a failure has handed the count on if all goes well.
     let body = &program.funcs[func];
@@ -43,7 +43,6 @@ fn of_worker(program: &mut Program, ends: &Ends, func: FuncId) -> Vec<Bug> {
     {
         return Vec::new();
     }
-    let is_started = callers.iter().any(|&it| program.step(it).mode == Mode::Go);
     // One that calls it for each of many items owes nothing when there is none.
     let is_for_each = program.step(At { func, step }).in_loop.is_some()
         && program.use_at(done).base.is_some_and(|(_, it)| it != ENTRY);

@@ -22,20 +22,25 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use gdump::Frame;
 use gdump::code::Place;
-use rayon::prelude::*;
 use tree_sitter::{Node, Tree};
 
 use self::file::{File, Keyword};
-use self::graph::{At, Callee, Func, FuncId, Step, Use};
+use self::graph::{At, Callee, Func, FuncId, Mode, Step, Use};
 pub(crate) use self::ids::{DeclId, FileId, PackageId};
 use self::package::Package;
 use self::slots::Slots;
 use self::types::{Signature, Type};
 use crate::folders::Folders;
+use crate::parallel;
 
 /// How much is lowered for one dump. What would take more is unknown. Parsing runs at a few
 /// megabytes a second.
 pub(crate) const MAX_LOWERED_BYTES: usize = 1 << 20;
+
+/// Trees take a hundred times their text, so only this many declarations are parsed ahead.
+const PARSED_AHEAD: usize = 32;
+/// Less text than this is parsed before a thread has started.
+const BYTES_FOR_A_THREAD: usize = 2 << 10;
 
 pub(crate) struct Program {
     folders: Arc<Folders>,
@@ -51,7 +56,9 @@ pub(crate) struct Program {
     /// The files that do not fit a dump.
     pub misfits: HashSet<FileId>,
     /// The declarations that were needed, and have a syntax error.
-    pub unparsed: BTreeSet<DeclId>,
+    unparsed: BTreeSet<DeclId>,
+    /// Both of those, as they are shown, from before the model was begun anew.
+    unused_before: BTreeSet<String>,
     definitions: HashMap<(PackageId, Arc<str>), Type>,
     signatures: HashMap<DeclId, Arc<Signature>>,
     /// The trees of declarations that are about to be lowered.
@@ -110,6 +117,7 @@ impl Program {
             on_stacks: BTreeSet::new(),
             misfits: HashSet::default(),
             unparsed: BTreeSet::new(),
+            unused_before: BTreeSet::new(),
             definitions: HashMap::default(),
             signatures: HashMap::default(),
             parsed: HashMap::default(),
@@ -131,9 +139,23 @@ impl Program {
         let must_restart = in_dump.difference(&self.in_dumps).any(is_left_out);
         self.in_dumps.extend(in_dump);
         self.bytes_left = MAX_LOWERED_BYTES;
+        self.parsed.clear();
         if must_restart {
-            *self = Self::new(self.folders.clone(), std::mem::take(&mut self.in_dumps));
+            let (unused_before, in_dumps) = (self.unused(), std::mem::take(&mut self.in_dumps));
+            *self = Self { unused_before, ..Self::new(self.folders.clone(), in_dumps) };
         }
+    }
+
+    /// The checkouts' files that do not fit, and as `file:line` their declarations that do not parse.
+    pub fn unused(&self) -> BTreeSet<String> {
+        let is_own = |file: FileId| self.packages[self.files[file].0].is_in_checkout;
+        let files =
+            self.misfits.iter().filter(|&&it| is_own(it)).map(|&it| self.file(it).path.clone());
+        let decls = self.unparsed.iter().filter(|it| is_own(it.file)).map(|decl| {
+            let file = self.file(decl.file);
+            format!("{}:{}", file.path, file.line_of(file.chunks[decl.chunk].bytes.start))
+        });
+        files.chain(decls).chain(self.unused_before.iter().cloned()).collect()
     }
 
     pub fn file(&self, id: FileId) -> &File {
@@ -171,24 +193,33 @@ impl Program {
     }
 
     /// Parses side by side the first of these declarations that are new, up to some bytes of them.
-    pub fn parse_ahead(&mut self, decls: impl Iterator<Item = DeclId>, mut bytes: usize) {
-        let mut texts = HashMap::default();
-        for decl in
-            decls.filter(|it| !self.lowered.contains_key(it) && !self.parsed.contains_key(it))
-        {
-            let text = self.files[decl.file].1.text_of(decl.chunk);
-            let Some(left) = bytes.checked_sub(text.len()) else { break };
-            if texts.insert(decl, text).is_none() {
-                bytes = left;
+    pub fn parse_ahead(&mut self, decls: impl Iterator<Item = DeclId>, most_bytes: usize) {
+        let (mut new, mut bytes) = (BTreeSet::new(), 0);
+        for decl in decls {
+            let is_known = self.lowered.contains_key(&decl) || self.parsed.contains_key(&decl);
+            if is_known || !self.is_readable(decl) || new.contains(&decl) {
+                continue;
             }
+            bytes += self.file(decl.file).text_of(decl.chunk).len();
+            if bytes > most_bytes {
+                break;
+            }
+            new.insert(decl);
         }
-        self.parsed
-            .par_extend(texts.into_par_iter().map(|(decl, text)| (decl, syntax::parse(text))));
+        let (new, files) = (Vec::from_iter(new), &self.files);
+        let threads = self.folders.threads.min(bytes / BYTES_FOR_A_THREAD);
+        let trees =
+            parallel::map(&new, threads, |it| syntax::parse(files[it.file].1.text_of(it.chunk)));
+        self.parsed.extend(new.into_iter().zip(trees));
+    }
+
+    fn is_readable(&self, decl: DeclId) -> bool {
+        !self.misfits.contains(&decl.file) && !self.unparsed.contains(&decl)
     }
 
     /// The function and the closures of a declaration. There are none if it could not be read.
     pub fn lower(&mut self, decl: DeclId) -> Option<Range<FuncId>> {
-        if self.misfits.contains(&decl.file) || self.unparsed.contains(&decl) {
+        if !self.is_readable(decl) {
             return None;
         }
         if let Some(funcs) = self.lowered.get(&decl) {
@@ -238,9 +269,11 @@ impl Program {
                 }
             }
         }
-        self.parse_ahead(decls.iter().copied(), self.bytes_left);
-        for decl in decls {
-            is_whole &= self.lower(decl).is_some();
+        for batch in decls.chunks(PARSED_AHEAD) {
+            self.parse_ahead(batch.iter().copied(), self.bytes_left.min(MAX_LOWERED_BYTES / 4));
+            for &decl in batch {
+                is_whole &= self.lower(decl).is_some();
+            }
         }
         if self.bytes_left > 0 {
             self.loaded.insert(key, is_whole);
@@ -265,6 +298,11 @@ impl Program {
             );
         }
         (callers, is_whole)
+    }
+
+    /// Whether a `go` statement calls it.
+    pub fn is_started(&mut self, func: FuncId) -> bool {
+        self.callers(func).0.iter().any(|&it| self.step(it).mode == Mode::Go)
     }
 
     /// Of those that have been lowered.

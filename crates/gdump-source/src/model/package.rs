@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use gdump::Frame;
-use rayon::prelude::*;
 
 use super::file::{File, Keyword};
 use super::{DeclId, FileId, PackageId, Program};
 use crate::folders::{Found, import_path, read_file};
+use crate::parallel;
 
 #[derive(Debug, Default)]
 pub(crate) struct Package {
@@ -118,10 +118,9 @@ impl Program {
         let take = |id: PackageId| Some((id, self.packages[id].unread.take()?));
         let unread: Vec<_> = packages.into_iter().filter_map(take).collect();
         let (in_dumps, has_tests) = (&self.in_dumps, self.has_tests);
-        let listings: Vec<Listing> = unread
-            .par_iter()
-            .map(|(_, (folder, shown))| Listing::read(folder, shown, in_dumps, has_tests))
-            .collect();
+        let listings = parallel::map(&unread, self.folders.threads, |(_, (folder, shown))| {
+            Listing::read(folder, shown, in_dumps, has_tests)
+        });
         for ((id, _), listing) in unread.into_iter().zip(listings) {
             let package = &mut self.packages[id];
             (package.left_out, package.is_whole) = (listing.left_out, listing.is_whole);
@@ -184,8 +183,12 @@ impl Listing {
                 continue;
             }
             match read_file(&folder.join(name)) {
-                // Generated code is large, and waits for nothing of the program's.
-                Some(text) if is_generated(&text) && !is_in_dump(name) => left_out.push(path),
+                // Generated code is large, and most of it has no part in any wait.
+                Some(text)
+                    if is_generated(&text) && !may_synchronise(&text) && !is_in_dump(name) =>
+                {
+                    left_out.push(path)
+                }
                 Some(text) => files.push((is_in_dump(name), File::new(path, &text))),
                 None => is_whole = false,
             }
@@ -200,4 +203,9 @@ impl Listing {
 fn is_generated(text: &str) -> bool {
     let mut head = text.lines().take_while(|line| !line.starts_with("package "));
     head.any(|line| line.starts_with("// Code generated") && line.contains("DO NOT EDIT"))
+}
+
+fn may_synchronise(text: &str) -> bool {
+    let signs = ["<-", "chan ", "close(", "ock()", ".Done", ".Signal", ".Broadcast"];
+    signs.iter().any(|it| memchr::memmem::find(text.as_bytes(), it.as_bytes()).is_some())
 }

@@ -199,6 +199,15 @@ impl Program {
         wanted.split_once('.') == Some((self.packages[*package].path.as_str(), name))
     }
 
+    pub fn is_timer(&self, ty: &Type) -> bool {
+        self.is_type(ty, "time.Timer") || self.is_type(ty, "time.Ticker")
+    }
+
+    /// A context counts as its `Done` channel.
+    pub fn is_channel(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Channel(..)) || self.is_type(ty, "context.Context")
+    }
+
     pub fn field_slot(&mut self, owner: &Struct, field: &Field) -> SlotId {
         let key = Key::Field(owner.id, field.name.clone());
         let name = format!("{}.{}", owner.name, field.name);
@@ -210,10 +219,8 @@ impl Program {
         let Type::Struct(owner) = self.underlying(&Type::Named(package, owner.into())) else {
             return Vec::new();
         };
-        let is_channel = |it: &&Field| {
-            matches!(it.ty, Type::Channel(..)) || self.is_type(&it.ty, "context.Context")
-        };
-        let fields: Vec<&Field> = owner.fields.iter().filter(is_channel).collect();
+        let fields: Vec<&Field> =
+            owner.fields.iter().filter(|it| self.is_channel(&it.ty)).collect();
         fields.into_iter().map(|field| self.field_slot(&owner, field)).collect()
     }
 

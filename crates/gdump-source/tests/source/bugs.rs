@@ -245,3 +245,13 @@ fn only_the_code_says_what_a_wait_group_counts() {
     run("wg.Add(2)\ngo func() { //bug\n}()\ngo work(&wg)")
         .is_named("a closure in run never calls wg.Done");
 }
+
+#[test]
+fn a_receive_with_ok_outside_a_loop_awaits_one_reply() {
+    Program::new(
+        "func ask(n int) bool {\nreply := make(chan int, 1)\ngo func() {\nif n > 0 {\nreturn //bug\n}\n\
+        reply <- n\n}()\n_, ok := <-reply //wait\nreturn ok\n}",
+    )
+    .with("chan receive", "ask#wait")
+    .is_named("a closure in ask returns without sending on reply");
+}

@@ -253,3 +253,14 @@ fn many_readers_can_each_hold_the_lock_that_they_ask_for_again() {
     let line = finding.look_at.and_then(|it| it.line());
     assert_eq!((finding.rule.as_str(), line), ("recursive-read-lock", Some(program.line("bug"))));
 }
+
+#[test]
+fn only_a_logger_s_own_names_never_return() {
+    let put = |call: &str| {
+        plain(&format!(
+            "s.mu.Lock()\nif bad {{\nlog.{call}()\nreturn nil //bug\n}}\ns.mu.Unlock()\nreturn nil"
+        ))
+    };
+    put("PanicCount").is_named("Store.Put returns with s.mu locked");
+    put("Panicf").accuses_nothing();
+}

@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 mod bugs;
+mod checkouts;
 mod laws;
 mod locks;
 mod program;

@@ -265,7 +265,9 @@ impl Lowering<'_> {
         name: &str,
         receiver: Option<&Value>,
     ) -> Vec<Value> {
-        if name.starts_with("Fatal") || name.starts_with("Panic") || name == "FailNow" {
+        // As loggers and package testing name the calls that do not return.
+        let ending = name.strip_prefix("Fatal").or(name.strip_prefix("Panic"));
+        if name == "FailNow" || ending.is_some_and(|it| ["", "f", "ln", "w"].contains(&it)) {
             self.stop_here(call);
             return Vec::new();
         }
@@ -311,7 +313,7 @@ impl Lowering<'_> {
             // A wrapper's lock is told apart by where the wrapper is kept.
             Some(Member::Method(decl, embedded))
                 if verb.is_some_and(Verb::is_of_a_lock)
-                    && is_wrapper(&self.program.name_of(decl)) =>
+                    && is_of_a_lock_type(&self.program.name_of(decl)) =>
             {
                 owner.slot = embedded.or(owner.slot);
             }
@@ -358,7 +360,7 @@ fn results_of(function: &Type) -> Vec<Value> {
 }
 
 /// Whether `Type.Lock` is of a type that is there to be a lock.
-fn is_wrapper(method: &str) -> bool {
+fn is_of_a_lock_type(method: &str) -> bool {
     let owner = method.split('.').next().unwrap_or_default().to_lowercase();
     ["mutex", "lock", "locker", "mu"].iter().any(|word| owner.ends_with(word))
         && !owner.ends_with("block")

@@ -25,7 +25,9 @@ impl Lowering<'_> {
                 values
             }
             [only] if wanted == 2 && self.text.of(only).starts_with("<-") => {
-                vec![self.receive(only, Verb::Range), Value::PLAIN]
+                // In a loop, `v, ok :=` reads until the channel is closed. Elsewhere it takes one reply.
+                let verb = if self.builder.in_loop.is_some() { Verb::Range } else { Verb::Receive };
+                vec![self.receive(only, verb), Value::PLAIN]
             }
             [only] if wanted == 2 => vec![self.value(only), Value::PLAIN],
             _ => nodes.into_iter().map(|it| self.value(it)).collect(),
@@ -187,8 +189,7 @@ impl Lowering<'_> {
             Some(Member::Foreign(slot)) => self.in_slot(slot, &owner),
             None => owner,
         };
-        let is_timer =
-            ["time.Timer", "time.Ticker"].iter().any(|it| self.program.is_type(&owner.ty, it));
+        let is_timer = self.program.is_timer(&owner.ty);
         if let Some(verb) = verb {
             let object = node.child_by_field_name("operand").unwrap_or(node);
             self.emit_use(verb, &owner, object, Mode::Passed, line);

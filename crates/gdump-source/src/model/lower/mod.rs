@@ -284,8 +284,7 @@ impl Lowering<'_> {
 
     /// Declares a variable, whose value comes from the latest step.
     fn define(&mut self, name: &str, ty: Type) -> SlotId {
-        let is_channel =
-            matches!(ty, Type::Channel(..)) || self.program.is_type(&ty, "context.Context");
+        let is_channel = self.program.is_channel(&ty);
         let slot = self.local(name, ty, false);
         let step = self.builder.frontier.first().copied().unwrap_or(ENTRY);
         let defined = At { func: self.builder.func, step };
