@@ -96,8 +96,7 @@ impl<'a> Blocks<'a> {
 
             let first = if is_bare_header(text) { Edge::BareHeader } else { Edge::Line };
             let (start, position) = (self.edge.replace(end).unwrap_or(first), self.position);
-            self.position.byte += length as u64;
-            self.position.line += bytecount::count(&text[..length], b'\n') as u64;
+            self.position = position.after(&text[..length]);
             return Ok(Some(Block { buffer, length, position, start, end }));
         }
         Ok(None)

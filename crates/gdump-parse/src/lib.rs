@@ -34,6 +34,7 @@ pub mod pprof;
 mod provenance;
 mod reader;
 mod route;
+mod search;
 mod spool;
 mod survey;
 mod unwrap;

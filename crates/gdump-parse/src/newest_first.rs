@@ -64,18 +64,13 @@ impl Chunk {
             let first = origins.len();
             for line in text[entry].split_inclusive(|&byte| byte == b'\n') {
                 origins.push(position);
-                position = after(position, line);
+                position = position.after(line);
             }
             origins[first..].reverse();
         }
         origins.reverse();
         origins
     }
-}
-
-fn after(start: Position, text: &[u8]) -> Position {
-    let lines = bytecount::count(text, b'\n') as u64;
-    Position { line: start.line + lines, byte: start.byte + text.len() as u64 }
 }
 
 impl<R: Read> OldestFirst<R> {
@@ -121,7 +116,7 @@ impl<R: Read> OldestFirst<R> {
         let mut latest = std::mem::take(&mut self.ready).into_inner();
         self.read_chunk_at(0, &mut latest);
         if !self.has_ended && !direction::has_stack(&latest) {
-            self.position = after(self.position, &self.waiting);
+            self.position = self.position.after(&self.waiting);
             self.ready = Cursor::new(std::mem::replace(&mut self.waiting, latest));
             return Ok(());
         }
@@ -151,7 +146,7 @@ impl<R: Read> OldestFirst<R> {
                 packed.shrink_to_fit();
                 held_bytes += packed.len();
                 self.held.push(Chunk { packed, start, given_at: 0 });
-                start = after(start, &text[..whole]);
+                start = start.after(&text[..whole]);
                 text.drain(..whole);
             }
             if !self.has_ended && held_bytes + text.len() > self.max_held_bytes {
@@ -182,7 +177,7 @@ impl<R: Read> OldestFirst<R> {
             }
         }
         self.held[index].given_at = self.position.line;
-        self.position = after(self.position, &turned);
+        self.position = self.position.after(&turned);
         self.ready = Cursor::new(turned);
         self.state = State::Reversed { entries, chunks_left: index };
         Ok(())

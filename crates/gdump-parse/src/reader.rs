@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 
 use crate::assemble::Assembler;
 use crate::binary::BinaryWatch;
@@ -18,6 +18,7 @@ use crate::log_lines::LogLines;
 use crate::newest_first::OldestFirst;
 use crate::pipeline::{Pipeline, Tools};
 use crate::route::Router;
+use crate::search::searcher;
 use crate::survey::Signs;
 use crate::{Contents, Limits, Position, ReadError, Spool, Warning, assemble};
 
@@ -126,10 +127,8 @@ impl Reader {
     #[must_use]
     pub fn keep_lines<'a>(mut self, phrases: impl IntoIterator<Item = &'a str>) -> Self {
         let phrases: Vec<&str> = phrases.into_iter().filter(|it| !it.is_empty()).collect();
-        // Only a leftmost search is vectorised.
-        let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&phrases);
         self.signs = Some(Signs::new(&phrases));
-        self.phrases = search.ok().filter(|_| !phrases.is_empty());
+        self.phrases = searcher(&phrases).filter(|_| !phrases.is_empty());
         self
     }
 

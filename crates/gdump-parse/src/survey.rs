@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 
 use crate::blocks::{Block, Edge};
 use crate::format::batch::Batch;
 use crate::format::{Scanner, Settings};
 use crate::provenance::Provenance;
+use crate::search::searcher;
 use crate::unwrap::{self, CleanText, Learnt, Unwrapper};
 
 /// Scanned text.
@@ -51,11 +52,7 @@ impl Default for Signs {
 impl Signs {
     pub fn new(phrases: &[&str]) -> Self {
         let of_dumps: Vec<&str> = unwrap::signs().collect();
-        // Only a leftmost search is vectorised.
-        let mut builder = AhoCorasick::builder();
-        let search =
-            builder.match_kind(MatchKind::LeftmostFirst).build([&of_dumps, phrases].concat());
-        Self { search: search.ok(), first_phrase: of_dumps.len() }
+        Self { search: searcher([&of_dumps, phrases].concat()), first_phrase: of_dumps.len() }
     }
 
     /// Whether the text may hold part of a dump, and if not, whether it holds a phrase.

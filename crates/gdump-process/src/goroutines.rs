@@ -7,7 +7,7 @@ use gdump_parse::Awaited;
 
 use crate::Error;
 use crate::labels::Labels;
-use crate::memory::{Batch, Memory, byte, half, word, words};
+use crate::memory::{Batch, Memory, byte, uint32, word, words};
 use crate::runtime::{Layout, Runtime};
 use crate::stack::{SiteId, Sites, Stack, Start};
 use crate::status::Status;
@@ -58,8 +58,10 @@ pub(crate) struct Roots {
 
 #[derive(Debug, Default)]
 pub(crate) struct Goroutines {
-    /// In the runtime's order.
+    /// In the runtime's order, but that one which was read again comes at the end of its batch.
     pub all: Vec<Goroutine>,
+    /// How many of the runtime's list could not be read at all.
+    pub unread: usize,
     /// One for each, if memory stands still.
     pub roots: Vec<Roots>,
     /// Their stacks, ascending, if memory stands still.
@@ -134,16 +136,8 @@ impl Goroutines {
 impl Position {
     /// `None` for a `g` that is not in use.
     fn of(g: &[u8], layout: &Layout, target: &Target) -> Option<Self> {
-        const BEING_SCANNED: u32 = 0x1000;
         let field = |offset| word(g, offset);
-        let status = match half(g, layout.g.status) & !BEING_SCANNED {
-            1 | 9 => Status::Runnable,
-            2 | 8 => Status::Running,
-            3 => Status::Syscall,
-            4 => Status::Waiting,
-            10 => Status::Leaked,
-            _ => return None,
-        };
+        let status = Status::of(uint32(g, layout.g.status))?;
         let bounds = field(layout.g.stack)..field(layout.g.stack + 8);
         let link = layout.g.sched_link.map_or(0, field);
         let saved = |pc, sp| Start { pc: field(pc), sp: field(sp), link, is_interrupted: false };
@@ -193,6 +187,7 @@ impl Reader<'_> {
         let (memory, mut moved) = (&*target.memory, Vec::new());
         let g_ranges: Vec<(u64, usize)> = addresses.iter().map(|&it| (it, layout.g.size)).collect();
         let gs = Batch::read(memory, &g_ranges);
+        self.read.unread += (0..addresses.len()).filter(|&it| gs.get(it).is_none()).count();
         let position = |gs: &Batch, index: usize| Position::of(gs.get(index)?, layout, target);
         let positions: Vec<Option<Position>> =
             (0..addresses.len()).map(|it| position(&gs, it)).collect();

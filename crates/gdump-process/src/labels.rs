@@ -37,7 +37,13 @@ impl Labels {
 }
 
 fn pair(memory: &dyn Memory, key: &[u8], value: &[u8]) -> Option<(String, String)> {
-    Some((memory.string(key, MAX_TEXT_BYTES)?, memory.string(value, MAX_TEXT_BYTES)?))
+    let text = |header: &[u8]| {
+        let length = word(header, 8);
+        let bytes = memory.bytes(word(header, 0), length.min(MAX_TEXT_BYTES), MAX_TEXT_BYTES)?;
+        let more = if length > MAX_TEXT_BYTES { "..." } else { "" };
+        Some(format!("{}{more}", String::from_utf8_lossy(&bytes)))
+    };
+    Some((text(key)?, text(value)?))
 }
 
 fn in_slice(memory: &dyn Memory, address: u64) -> Option<Vec<(String, String)>> {

@@ -35,6 +35,7 @@ use std::time::Duration;
 
 use gdump_parse::{Dump, GoroutineId, Producer, ReadError, Reader};
 
+#[doc(hidden)]
 pub use crate::core::is_core;
 pub use crate::error::Error;
 use crate::goroutines::Goroutines;
@@ -112,11 +113,12 @@ impl Snapshot {
     }
 
     /// Adds to a dump that was read from [`Self::traceback`] what each goroutine waits on.
+    #[doc(hidden)]
     pub fn add_awaited(&self, dump: &mut Dump) {
         dump.set_awaited(|id| self.goroutines.awaited_by(id.get()).iter().cloned());
     }
 
-    /// Both of these steps, for a dump with this name.
+    /// The dump of that text, with this name, and with what each goroutine waits on.
     pub fn dump(&self, name: &str) -> Result<Dump, ReadError> {
         let mut dump =
             Reader::new().read(name, self.traceback())?.dumps.pop().ok_or(ReadError::Empty)?;

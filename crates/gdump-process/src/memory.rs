@@ -53,7 +53,7 @@ pub(crate) fn word(bytes: &[u8], offset: usize) -> u64 {
     u64::from_le_bytes(number(bytes, offset))
 }
 
-pub(crate) fn half(bytes: &[u8], offset: usize) -> u32 {
+pub(crate) fn uint32(bytes: &[u8], offset: usize) -> u32 {
     u32::from_le_bytes(number(bytes, offset))
 }
 

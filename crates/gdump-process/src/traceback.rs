@@ -31,7 +31,8 @@ struct Line<'a> {
 impl<'a> Text<'a> {
     pub fn new(goroutines: &'a Goroutines, producer: Producer) -> Self {
         let count = goroutines.all.iter().filter(|it| !it.is_system).count();
-        let text = format!("{}\n", Mark::of_traceback(count, producer));
+        // The reader then says how many are missing.
+        let text = format!("{}\n", Mark::of_traceback(count + goroutines.unread, producer));
         Self { goroutines, rest: goroutines.all.iter(), text, position: 0 }
     }
 

@@ -239,7 +239,9 @@ impl Builder {
         {
             self.dump.table.rows[index].trace = self.trace_index(&trace);
             if let Some(text) = text {
-                self.dump.table.texts[index] = text;
+                let table = &mut self.dump.table;
+                table.texts.resize(table.rows.len(), Text::default());
+                table.texts[index] = text;
             }
         }
     }

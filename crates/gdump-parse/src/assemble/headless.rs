@@ -22,6 +22,7 @@ pub(super) struct HeadlessStacks {
     panics: HashMap<Option<Frame>, (Dump, u64)>,
     pasted: Vec<(Position, Trace)>,
     pasted_lines: u64,
+    are_too_many: bool,
     /// Their lines that only the runtime prints.
     strays: Tally,
     pub held_size: u64,
@@ -61,6 +62,8 @@ impl HeadlessStacks {
             self.pasted_lines += lines;
             self.held_size += crate::model::size::of_trace(&trace);
             self.pasted.push((position, trace));
+        } else {
+            self.are_too_many = true;
         }
     }
 
@@ -78,7 +81,8 @@ impl HeadlessStacks {
         let new = self.panics.into_iter().filter(|(site, _)| !known.contains(site));
         dumps.extend(new.map(|(_, (dump, _))| dump));
 
-        let is_pasted = dumps.is_empty() && 2 * self.pasted_lines >= lines_of_input;
+        let is_pasted =
+            dumps.is_empty() && !self.are_too_many && 2 * self.pasted_lines >= lines_of_input;
         let Some((position, first)) = self.pasted.first().filter(|_| is_pasted) else {
             return self.strays;
         };

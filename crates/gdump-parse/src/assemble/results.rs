@@ -18,6 +18,7 @@ pub(super) struct Results {
     pub warnings: Vec<Warning>,
     pub strays: Tally,
     pub near_miss: Option<String>,
+    has_warned_of_lone: bool,
     pub headless: HeadlessStacks,
     /// The estimated bytes of the dumps and the warnings.
     pub held_size: u64,
@@ -40,6 +41,7 @@ impl Results {
             warnings: Vec::new(),
             strays: Tally::default(),
             near_miss: None,
+            has_warned_of_lone: false,
             headless: HeadlessStacks::default(),
             held_size: 0,
             skipped: skips_repeats.then(Vec::new),
@@ -61,7 +63,8 @@ impl Results {
             "\"{}\" is followed by no stack; GOTRACEBACK may be none, or the text cut",
             crash.message
         );
-        if self.near_miss.replace(message.clone()).is_none() {
+        self.near_miss = Some(message.clone());
+        if !std::mem::replace(&mut self.has_warned_of_lone, true) {
             self.warn(WarningKind::Unread, position, message);
         }
     }

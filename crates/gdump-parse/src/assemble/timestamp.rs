@@ -22,8 +22,8 @@ const MONTHS: [&[u8]; 12] = [
 type Date = (i16, i8, i8, Option<Lack>);
 
 pub(super) fn find(text: &[u8]) -> Option<Timestamp> {
-    let starts = (0..text.len()).filter(|&at| at == 0 || !text[at - 1].is_ascii_alphanumeric());
-    starts.into_iter().find_map(|at| {
+    let mut starts = (0..text.len()).filter(|&at| at == 0 || !text[at - 1].is_ascii_alphanumeric());
+    starts.find_map(|at| {
         let (rest, (millis, lacks)) = moment(&text[at..]).ok()?;
         let written = &text[at..text.len() - rest.len()];
         let written =

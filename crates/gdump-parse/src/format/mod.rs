@@ -1,4 +1,4 @@
-//! The readers, one module a format. They see clean lines and know nothing of logs.
+//! The readers, one module a format. They strip no prefixes, but allow for a log's lines among their own.
 
 pub(crate) mod batch;
 mod crash;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 use nom::Parser;
 use nom::bytes::complete::{tag, take_while_m_n};
 use nom::character::complete::{alpha1, alphanumeric1, space1};
@@ -10,6 +10,7 @@ use nom::combinator::all_consuming;
 
 use super::tokens::{Parsed, hex};
 use crate::model::{Crash, CrashKind};
+use crate::search::searcher;
 
 /// `SIGSEGV: segmentation violation`.
 fn signal(input: &[u8]) -> Parsed<'_, ()> {
@@ -40,8 +41,7 @@ pub(crate) fn kind(line: &[u8]) -> Option<CrashKind> {
 pub(crate) fn inside(line: &[u8]) -> impl Iterator<Item = (usize, CrashKind)> {
     static STARTS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         let starts = ["panic:", "fatal error: ", "SIG", "Exception 0x", "*** Test killed"];
-        // Only a leftmost search is vectorised.
-        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(starts).ok()
+        searcher(starts)
     });
     let starts = STARTS.iter().flat_map(move |search| search.find_iter(line)).map(|it| it.start());
     starts.filter(|&at| at > 0).filter_map(move |at| Some((at, kind(&line[at..])?)))

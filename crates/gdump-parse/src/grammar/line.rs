@@ -79,11 +79,14 @@ pub(crate) fn split_joined(line: &[u8]) -> Option<(&[u8], &[u8])> {
         _ => split_call(first).map_or(first, |(function, _)| function),
     };
     // A log's own line starts with a date or a level, and goes on after the place.
-    let is_function = is_name(function)
-        && !function[0].is_ascii_digit()
-        && (function.contains(&b'.') || function == b"panic");
+    let is_function = is_name(function) && !function[0].is_ascii_digit() && is_qualified(function);
     (is_function && location(second).is_some_and(|(_, rest)| rest.is_empty()))
         .then_some((first, second))
+}
+
+/// Whether a name has its package, as every function of Go has but one.
+pub(crate) fn is_qualified(function: &[u8]) -> bool {
+    function.contains(&b'.') || function == b"panic"
 }
 
 /// `FUNC(ARGS)`. A name can hold parentheses but arguments cannot, so the last one splits them.
@@ -100,7 +103,7 @@ pub(crate) fn split_call(line: &[u8]) -> Option<(&[u8], &[u8])> {
 pub(crate) fn is_call(text: &[u8]) -> bool {
     split_call(text).is_some_and(|(function, arguments)| {
         is_name(function)
-            && (function.contains(&b'.') || function == b"panic")
+            && is_qualified(function)
             && all_consuming(argument_text).parse(arguments).is_ok()
     })
 }

@@ -83,7 +83,7 @@ pub enum Producer {
     LeakCheck,
     /// go-deadlock, which shows the goroutines that hold and want one lock.
     GoDeadlock,
-    /// gdump itself, from the memory of a process that ran on meanwhile.
+    /// gdump itself, from memory that allowed no proof, as that of a process which runs on.
     Memory,
     /// The same from a core or a paused process, so that it could prove leaks.
     StillMemory,

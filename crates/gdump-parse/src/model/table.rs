@@ -13,7 +13,7 @@ pub(crate) struct Table {
     pub pointers: Vec<Pointer>,
     pub ancestors: Vec<(u32, Box<[Ancestor]>)>,
     pub awaited: Box<[(u32, Awaited)]>,
-    /// One for each row, or none at all.
+    /// By row. It can be shorter than `rows`.
     pub texts: Vec<Text>,
     /// The estimated bytes of the traces, labels, ancestors and texts. Only a dump counts them.
     pub other_size: u64,
@@ -35,7 +35,8 @@ pub(crate) enum Who {
     Many { count: u64 },
 }
 
-/// An argument that looks like a pointer and that Go did not mark as stale.
+/// An argument that looks like a pointer and that Go did not mark as stale. A small one is a file
+/// descriptor, and 0 stands for a stale receiver.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pointer {
     pub row: u32,

@@ -71,6 +71,12 @@ impl Timestamp {
             _ => return None,
         };
         let mut millis = self.millis.checked_sub(earlier.millis)?;
+        // Most years have no 29 February, which is this day since 1970 in the year that stands in.
+        const LEAP_DAY: i64 = 789;
+        let skips_leap_day = earlier.millis / DAY < LEAP_DAY && LEAP_DAY < self.millis / DAY;
+        if self.lacks == Some(Lack::Year) && skips_leap_day {
+            millis -= DAY;
+        }
         if millis < -cycle / 2 {
             millis += cycle;
         }

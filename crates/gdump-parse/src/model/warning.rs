@@ -18,6 +18,11 @@ pub struct Position {
 impl Position {
     pub(crate) const START: Self = Self { line: 1, byte: 0 };
 
+    pub(crate) fn after(self, text: &[u8]) -> Self {
+        let lines = bytecount::count(text, b'\n') as u64;
+        Self { line: self.line + lines, byte: self.byte + text.len() as u64 }
+    }
+
     pub(crate) fn advanced(self, bytes: usize) -> Self {
         Self { byte: self.byte + bytes as u64, ..self }
     }

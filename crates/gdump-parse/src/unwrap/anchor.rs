@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 use memchr::memchr_iter;
 use memchr::memmem::Finder;
 
@@ -15,6 +15,7 @@ use crate::grammar::{
 };
 use crate::mark::{self, Mark};
 use crate::model::CrashKind;
+use crate::search::searcher;
 
 /// Without its first letter, which some formats capitalise.
 const WORD: &str = "oroutine";
@@ -52,13 +53,8 @@ const CLUES: [(&str, Confirm); 13] = [
     (mark::START, |text, at| Some(at..text.len() - Mark::parse(&text[at..]).ok()?.0.len())),
 ];
 
-static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-    // Only a leftmost search is vectorised.
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .build(CLUES.map(|(clue, _)| clue))
-        .ok()
-});
+static SEARCH: LazyLock<Option<AhoCorasick>> =
+    LazyLock::new(|| searcher(CLUES.map(|(clue, _)| clue)));
 
 /// Text far from all of these holds no part of a dump.
 pub(crate) fn signs() -> impl Iterator<Item = &'static str> {
@@ -242,19 +238,25 @@ fn record_at(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 /// Whether the text holds something like `file.go:12`, and if so whether an offset follows.
 pub(super) fn location_hint(text: &[u8]) -> Option<bool> {
-    let hints = memchr_iter(b':', text).filter_map(|colon| {
-        let (_, (_, has_offset)) = line_and_offsets(&text[colon..]).ok()?;
-        (is_source_file(&text[..colon]) || has_offset).then_some(has_offset)
-    });
-    hints.reduce(|a, b| a || b)
+    locations(text).map(|(has_offset, _)| has_offset).reduce(|a, b| a || b)
 }
 
 /// The text after the first location in the text.
 pub(super) fn after_location(text: &[u8]) -> Option<&[u8]> {
-    memchr_iter(b':', text).find_map(|colon| {
+    locations(text).next().map(|(_, rest)| rest)
+}
+
+/// For each location, whether it has an offset, and the text after it.
+fn locations(text: &[u8]) -> impl Iterator<Item = (bool, &[u8])> {
+    memchr_iter(b':', text).filter_map(|colon| {
         let (rest, (_, has_offset)) = line_and_offsets(&text[colon..]).ok()?;
-        (is_source_file(&text[..colon]) || has_offset).then_some(rest)
+        (is_source_file(&text[..colon]) || has_offset).then_some((has_offset, rest))
     })
+}
+
+/// Whether arguments as the runtime prints them follow the parenthesis at `open`.
+pub(super) fn opens_arguments(text: &[u8], open: usize) -> bool {
+    ARGUMENT_STARTS.iter().any(|start| text[open + 1..].starts_with(start))
 }
 
 /// Whether a line, however it is wrapped, may start a heading that goes on for many lines.
@@ -280,9 +282,9 @@ pub(super) fn crash_heading(text: &[u8]) -> Option<usize> {
 /// Whether the text holds something like the first line of a frame.
 pub(super) fn call_hint(text: &[u8]) -> bool {
     let has = |needle: &str| memchr::memmem::find(text, needle.as_bytes()).is_some();
-    let opens_arguments =
-        |open: usize| ARGUMENT_STARTS.iter().any(|start| text[open + 1..].starts_with(start));
-    memchr_iter(b'(', text).any(opens_arguments) || has("created by ") || has("0x")
+    memchr_iter(b'(', text).any(|open| opens_arguments(text, open))
+        || has("created by ")
+        || has("0x")
 }
 
 /// Whether the text holds a call and a location, and so more than one line of a dump.

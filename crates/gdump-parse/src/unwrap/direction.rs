@@ -253,9 +253,6 @@ fn has_creator(line: &[u8]) -> bool {
 /// Whether a name is followed by arguments as the runtime prints them.
 fn has_arguments(line: &[u8]) -> bool {
     memchr_iter(b'(', line).any(|open| {
-        let starts = super::anchor::ARGUMENT_STARTS;
-        open > 0
-            && line[open - 1] != b' '
-            && starts.iter().any(|start| line[open + 1..].starts_with(start))
+        open > 0 && line[open - 1] != b' ' && super::anchor::opens_arguments(line, open)
     })
 }

@@ -52,9 +52,14 @@ impl Look {
     }
 }
 
+/// `value` for `key=value`, or else the word.
+fn value_of(word: &[u8]) -> &[u8] {
+    memchr::memrchr(b'=', word).map_or(word, |equals| &word[equals + 1..])
+}
+
 /// Whether a word is mostly digits: a time, a date or a line number.
 pub(super) fn is_counter(word: &[u8]) -> bool {
-    let value = memchr::memchr(b'=', word).map_or(word, |equals| &word[equals + 1..]);
+    let value = value_of(word);
     let (digits, letters) = value.iter().fold((0, 0), |(digits, letters), byte| {
         (
             digits + usize::from(byte.is_ascii_digit()),
@@ -69,7 +74,7 @@ pub(super) fn is_clock_or_level(word: &[u8]) -> bool {
     const WORDS: &str = "jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun am pm \
         trace debug info notice warn warning error err fatal panic crit critical default \
         dbg inf wrn erro debu fata d i w e f";
-    let value = memchr::memrchr(b'=', word).map_or(word, |equals| &word[equals + 1..]);
+    let value = value_of(word);
     let letters: String = value
         .iter()
         .filter(|byte| byte.is_ascii_alphabetic())
@@ -87,7 +92,7 @@ pub(super) fn is_clock_or_level(word: &[u8]) -> bool {
 
 /// Whether a word is like a request id, which can have any share of digits.
 fn is_hex_id(word: &[u8]) -> bool {
-    let value = memchr::memchr(b'=', word).map_or(word, |equals| &word[equals + 1..]);
+    let value = value_of(word);
     value.len() >= 6 && value.iter().all(|byte| byte.is_ascii_hexdigit() || b"-[]:".contains(byte))
 }
 

@@ -82,3 +82,54 @@ fn unreadable_labels_of_a_profile() {
     let text = recorded_text("go1.26-debug1.txt").replace("\"acme\"}", "\"ac");
     assert_eq!(read(text).warnings[0].kind, Damaged);
 }
+
+#[test]
+fn a_holder_s_stack_can_follow_a_cut_report_of_go_deadlock() {
+    let text = "POTENTIAL DEADLOCK: Recursive locking:\n\
+        current goroutine 7 lock 0xc000012345\n\
+        Previous place where the lock was grabbed (same goroutine)\n\
+        goroutine 7 lock 0xc000012345\n\
+        main.go:10 main.f { mu.Lock() } <<<<<\n\
+        Other goroutines holding locks:\n\
+        gs     0x0\n\
+        -----\n\n\
+        SIGQUIT: quit\n\
+        PC=0x46 m=1 sigcode=0\n\n\
+        goroutine 7 [select]:\n\
+        main.f()\n\
+        \t/a/main.go:11 +0x1d\n\
+        created by main.main in goroutine 1\n\
+        \t/a/main.go:5 +0x1d\n";
+    let contents = gdump_parse::Reader::new().keep_text(true).read("log", text.as_bytes()).unwrap();
+    let all = contents.dumps.iter().chain(&contents.asides).flat_map(|it| it.goroutines());
+    assert_eq!(all.filter(|it| it.text().is_some_and(|it| it.contains("[select]"))).count(), 1);
+}
+
+#[test]
+fn a_panic_with_no_stack_is_told_of_after_another_kind_of_profile() {
+    let text = "threadcreate profile: total 1\n1 @ 0x0\n#\t0x0\n\n\
+        goroutine 1 [select]:\nmain.main()\n\t/a/m.go:3 +0x1d\n\npanic: boom\n";
+    assert_eq!(gdump_parse::parse(text).unwrap().warnings.len(), 1);
+}
+
+#[test]
+fn too_many_stacks_for_a_paste_are_not_cut_to_size() {
+    let read =
+        |count| gdump_parse::parse("main.f\n\t/a/m.go:7\nmain.main\n\t/a/m.go:3\n\n".repeat(count));
+    assert_eq!(read(900).unwrap().dumps[0].goroutine_count(), 900);
+    assert!(read(1500).is_err());
+}
+
+#[test]
+fn a_stamp_with_no_year_gains_no_leap_day() {
+    let dump = |stamp: &str| {
+        let lines = ["goroutine 1 [select]:", "main.main()", "\t/a/m.go:3 +0x1d", ""];
+        lines.map(|line| format!("{stamp} host app[1]: {line}\n")).concat()
+    };
+    let seconds = |first, second| {
+        let dumps = gdump_parse::parse(dump(first) + &dump(second)).unwrap().dumps;
+        dumps[1].time().unwrap().since(dumps[0].time().unwrap()).unwrap().as_secs()
+    };
+    assert_eq!(seconds("Feb 28 23:59:00", "Mar  1 00:01:00"), 120);
+    assert_eq!(seconds("Feb 29 23:59:00", "Mar  1 00:01:00"), 120);
+}

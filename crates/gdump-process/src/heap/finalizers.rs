@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{Heap, PAGE};
-use crate::memory::{Batch, Memory, half, word, words};
+use crate::memory::{Batch, Memory, uint32, word, words};
 use crate::runtime::Runtime;
 
 /// The lists of all such records together, of which a made-up one has no end.
@@ -75,7 +75,7 @@ impl Heap {
                 if word(&head, count) > 128 || (next != 0 && !is_outside(&next)) {
                     continue;
                 }
-                if half(&head, count) > 0 {
+                if uint32(&head, count) > 0 {
                     found.extend(
                         words(&memory.bytes(address, size, size).unwrap_or_default())
                             .skip(count / 8 + 1)

@@ -56,7 +56,7 @@ impl Heap {
         goroutines: &Goroutines,
     ) -> Result<Self, &'static str> {
         let (memory, module) = (&*target.memory, &runtime.module);
-        if !goroutines.roots.iter().all(|it| it.is_whole) {
+        if goroutines.unread > 0 || !goroutines.roots.iter().all(|it| it.is_whole) {
             return Err("one of its stacks could not be read whole");
         }
         let next = runtime

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Heap;
 use crate::goroutines::Goroutines;
-use crate::memory::{Memory, byte, half, word, words};
+use crate::memory::{Memory, byte, uint32, word, words};
 use crate::runtime::{Runtime, Site};
 use crate::stack::{Frame, Sites, Stack, Start};
 use crate::target::{Target, Thread};
@@ -173,7 +173,7 @@ pub(super) fn timers(
             let timer = memory.bytes(address, layout.size as u64, u64::MAX)?;
             let is_stopped = match layout.heap {
                 Some(_) => byte(&timer, layout.state) & ZOMBIE != 0,
-                None => STOPPED.contains(&half(&timer, layout.state)),
+                None => STOPPED.contains(&uint32(&timer, layout.state)),
             };
             let argument = word(&timer, layout.argument);
             match function(word(&timer, layout.function))?.as_str() {

@@ -42,7 +42,7 @@ pub(crate) fn read(pid: u32, pauses: bool) -> Result<Snapshot, Error> {
         let paused = || {
             let start = Instant::now();
             let pause = Pause::begin(&folder)?;
-            target.threads = Some(pause.threads());
+            target.threads = Some(pause.threads()?);
             let copied = Copied::of(&target, &runtime)?;
             drop(pause);
             Ok((copied, Some(start.elapsed())))

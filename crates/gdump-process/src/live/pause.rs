@@ -64,7 +64,8 @@ impl Pause {
         }
     }
 
-    pub fn threads(&self) -> Vec<Thread> {
+    /// A proof that lacked one thread's registers could be wrong.
+    pub fn threads(&self) -> Result<Vec<Thread>, Error> {
         let thread = |&(id, _): &(Pid, Stop)| {
             let it = ptrace::getregs(id).ok()?;
             #[rustfmt::skip]
@@ -82,7 +83,8 @@ impl Pause {
             );
             Some(thread)
         };
-        self.stopped.iter().filter_map(thread).collect()
+        let threads: Option<_> = self.stopped.iter().map(thread).collect();
+        threads.ok_or(Error::NoPause("the registers of one of its threads cannot be read"))
     }
 }
 

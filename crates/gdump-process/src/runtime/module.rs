@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::MAX_SEGMENT_BYTES;
 use crate::Error;
-use crate::memory::{Memory, half, word, words};
+use crate::memory::{Memory, uint32, word, words};
 use crate::target::Target;
 
 /// What begins the table of functions from Go 1.18, and from Go 1.20.
@@ -59,21 +59,18 @@ impl Module {
                     continue;
                 }
                 let Some(header) = memory.array::<16>(record[0]).filter(|it| {
-                    half(it, 0) >> 8 == 0xff_ffff
+                    uint32(it, 0) >> 8 == 0xff_ffff
                         && it[4..8] == [0, 0, target.processor.quantum(), 8]
                 }) else {
                     continue;
                 };
-                match FORMATS.iter().position(|&it| it == half(&header, 0)) {
-                    Some(format) => {
-                        return Ok(Self::new(
-                            start + 8 * index as u64,
-                            record,
-                            format == 1,
-                            word(&header, 8),
-                        ));
-                    }
-                    None => continue,
+                if let Some(format) = FORMATS.iter().position(|&it| it == uint32(&header, 0)) {
+                    return Ok(Self::new(
+                        start + 8 * index as u64,
+                        record,
+                        format == 1,
+                        word(&header, 8),
+                    ));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::Symbols;
 use super::symbols::{Function, Table};
-use crate::memory::{Memory, WORD, byte, half};
+use crate::memory::{Memory, WORD, byte, uint32};
 use crate::processor::Processor;
 
 // The indexes of a function's tables and data, which assembly code depends on, so they do not change.
@@ -112,8 +112,8 @@ fn calls(
             function.data(INLINE_TREE).zip(function.pc_data(INLINE_INDEX, pc))
         && let Some(entry) = memory.bytes(tree.wrapping_add(size * index as u64), size, size)
     {
-        calls.push(call(symbols.name(half(&entry, name)), byte(&entry, kind), pc));
-        pc = function.entry.wrapping_add(half(&entry, parent).into());
+        calls.push(call(symbols.name(uint32(&entry, name)), byte(&entry, kind), pc));
+        pc = function.entry.wrapping_add(uint32(&entry, parent).into());
     }
     calls.push(call(function.name(), function.kind(), pc));
     calls
@@ -161,7 +161,7 @@ fn pointers(
     let map = |data: usize| {
         let start = function.data(data)?;
         let header = memory.array::<8>(start)?;
-        let (count, bits) = (u64::from(half(&header, 0)), half(&header, 4) as usize);
+        let (count, bits) = (u64::from(uint32(&header, 0)), uint32(&header, 4) as usize);
         let length = bits.div_ceil(8) as u64;
         let bytes = memory
             .bytes(start.wrapping_add(8 + index * length), length, MAX_MAP_BYTES)
@@ -189,7 +189,7 @@ fn pointers(
         )?;
         for record in records.chunks(16) {
             let (offset, pointer_bytes) =
-                (i64::from(half(record, 0) as i32), half(record, 8).min(half(record, 4)));
+                (i64::from(uint32(record, 0) as i32), uint32(record, 8).min(uint32(record, 4)));
             let start = if offset < 0 { locals_end + offset } else { arguments + offset };
             offsets.extend(
                 (start..start + i64::from(pointer_bytes)).step_by(8).take(MAX_MAP_BYTES as usize),

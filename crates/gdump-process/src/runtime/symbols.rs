@@ -1,7 +1,7 @@
 //! The table of functions, files and lines, which the runtime needs and stripping keeps.
 
 use super::Module;
-use crate::memory::{Memory, byte, half};
+use crate::memory::{Memory, byte, uint32};
 use crate::processor::Processor;
 
 /// No name or path is longer, and no function has more changes of one value.
@@ -65,11 +65,11 @@ impl Symbols {
     }
 
     fn nth(&self, index: usize) -> Option<Function<'_>> {
-        let record = self.functions.get(half(&self.functions, 8 * index + 4) as usize..)?;
+        let record = self.functions.get(uint32(&self.functions, 8 * index + 4) as usize..)?;
         Some(Function {
             symbols: self,
             record,
-            entry: self.text.wrapping_add(half(record, 0).into()),
+            entry: self.text.wrapping_add(uint32(record, 0).into()),
         })
     }
 
@@ -77,7 +77,7 @@ impl Symbols {
         let offset = u32::try_from(pc.checked_sub(self.text)?).ok()?;
         // One more entry than there are functions marks the end of the last.
         let starts = &self.functions.as_chunks::<8>().0[..=self.count];
-        let after = starts.partition_point(|it| half(it, 0) <= offset);
+        let after = starts.partition_point(|it| uint32(it, 0) <= offset);
         self.nth(after.checked_sub(1).filter(|&it| it < self.count)?)
     }
 
@@ -95,12 +95,12 @@ fn text_at(table: &[u8], offset: u32) -> String {
 
 impl Function<'_> {
     pub fn name(self) -> String {
-        self.symbols.name(half(self.record, 4))
+        self.symbols.name(uint32(self.record, 4))
     }
 
     /// The bytes of its arguments and results, or less than 0 if only the call knows.
     pub fn argument_bytes(self) -> i32 {
-        half(self.record, 8) as i32
+        uint32(self.record, 8) as i32
     }
 
     pub fn kind(self) -> u8 {
@@ -118,29 +118,30 @@ impl Function<'_> {
     }
 
     pub fn value(self, table: Table, pc: u64) -> Option<i32> {
-        self.value_in(half(self.record, table as usize), pc)
+        self.value_in(uint32(self.record, table as usize), pc)
     }
 
     /// The value at `pc` of one of its other tables, if it has that and the value is not -1.
     pub fn pc_data(self, index: usize, pc: u64) -> Option<usize> {
-        let table = (index < half(self.record, 28) as usize)
-            .then(|| half(self.record, self.symbols.record_size + 4 * index))?;
+        let table = (index < uint32(self.record, 28) as usize)
+            .then(|| uint32(self.record, self.symbols.record_size + 4 * index))?;
         usize::try_from(self.value_in(table, pc)?).ok()
     }
 
     /// The address of one of its other pieces of data.
     pub fn data(self, index: usize) -> Option<u64> {
         let size = self.symbols.record_size;
-        let at = size + 4 * (half(self.record, 28) as usize + index);
-        let offset = (index < byte(self.record, size - 1).into()).then(|| half(self.record, at))?;
+        let at = size + 4 * (uint32(self.record, 28) as usize + index);
+        let offset =
+            (index < byte(self.record, size - 1).into()).then(|| uint32(self.record, at))?;
         (offset != u32::MAX).then(|| self.symbols.function_data.wrapping_add(offset.into()))
     }
 
     pub fn file_and_line(self, pc: u64) -> (String, i32) {
         let file = || {
-            let index = half(self.record, 32) as usize
+            let index = uint32(self.record, 32) as usize
                 + usize::try_from(self.value(Table::File, pc)?).ok()?;
-            Some(text_at(&self.symbols.files, half(&self.symbols.units, 4 * index)))
+            Some(text_at(&self.symbols.files, uint32(&self.symbols.units, 4 * index)))
                 .filter(|it| !it.is_empty())
         };
         (file().unwrap_or("?".into()), self.value(Table::Line, pc).unwrap_or(0).max(0))

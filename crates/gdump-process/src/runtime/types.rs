@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Module;
 use super::symbols::varint;
-use crate::memory::{Memory, byte, half, word};
+use crate::memory::{Memory, byte, uint32, word};
 
 // Where a descriptor has its flags, its kind, its name, and for a struct its fields.
 const FLAGS: usize = 20;
@@ -53,7 +53,7 @@ impl Types {
             let kind = byte(descriptor, KIND) & 0x1f;
             let name = Some(kind)
                 .filter(|&it| it == STRUCT || it == MAP)
-                .and_then(|_| name_in(bytes.get(half(descriptor, NAME) as usize..)?));
+                .and_then(|_| name_in(bytes.get(uint32(descriptor, NAME) as usize..)?));
             types.has_label_map |= kind == MAP && name == Some("*pprof.labelMap");
             let Some(name) =
                 name.and_then(|it| it.strip_prefix("*runtime.")).filter(|_| kind == STRUCT)
@@ -94,7 +94,7 @@ impl Types {
     pub fn name_at(&self, memory: &dyn Memory, address: u64) -> Option<String> {
         let descriptor = memory.array::<48>(address)?;
         let bytes = memory.array::<{ MAX_NAME_BYTES + 3 }>(
-            self.start.wrapping_add(half(&descriptor, NAME).into()),
+            self.start.wrapping_add(uint32(&descriptor, NAME).into()),
         )?;
         let name = name_in(&bytes)?.get(usize::from(descriptor[FLAGS] & EXTRA_STAR != 0)..)?;
         Some(name.replace(char::is_control, "?"))

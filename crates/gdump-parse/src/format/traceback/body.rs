@@ -5,7 +5,7 @@ use nom::combinator::all_consuming;
 
 use super::draft::Draft;
 use super::frame_cache::{Form, FrameCache, FrameId, Key, without_registers};
-use super::tears::{is_end_of_location, is_end_of_name, starts_with_name};
+use super::tears::{is_end_of_location, starts_with_name};
 use crate::format::cursor::Cursor;
 use crate::format::headless;
 use crate::format::interner::Interner;
@@ -199,7 +199,7 @@ impl<'a, 'r> Body<'a, 'r> {
             // The end of a long location that was folded, since no name stands above it.
             Line::ForeignLocation(None) if self.last_line.is_empty() => Step::Foreign,
             Line::Call { function, arguments } => {
-                self.draft.damaged |= !self.last_line.is_empty() && is_end_of_name(function);
+                self.draft.damaged |= !self.last_line.is_empty() && !line::is_qualified(function);
                 self.expect(Pending::Call { function, arguments }, text)
             }
             Line::Creator { function, parent } => {

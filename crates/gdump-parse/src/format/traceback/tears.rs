@@ -28,11 +28,6 @@ pub(super) fn starts_with_name(text: &[u8]) -> bool {
     }
 }
 
-/// Whether a name has lost its package, as no function of Go has but one.
-pub(super) fn is_end_of_name(function: &[u8]) -> bool {
-    !function.contains(&b'.') && function != b"panic"
-}
-
 /// `0 +0x1d`: the last digits of a line number, and the offset.
 pub(super) fn is_end_of_location(text: &[u8]) -> bool {
     all_consuming((digit0, tag(" +"), hex)).parse(text).is_ok()
