@@ -10,7 +10,7 @@
 //! - It only lists a candidate (`in-the-type`), or only makes a suspect (`name`, the hints, and
 //!   `fallen-silent`, without which a dead loop is called healthy).
 //! - Without it a sentence is false. `transfer(a, b)` against `transfer(b, a)` is put down to a
-//!   missing Unlock (`handed-locks`, `nested-locks`), a bystander is blamed (`same-object`,
+//!   missing Unlock (`opposite-order`, `handed-locks`, `nested-locks`), a bystander is blamed (`same-object`,
 //!   `same-type`, `serves-itself`, `serves-the-type`), or one hang is several findings
 //!   (`same-moment`, `victims`, `stragglers`).
 

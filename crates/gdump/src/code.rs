@@ -243,7 +243,8 @@ pub enum BugKind {
     WaitsTooEarly,
     /// The function has a copy of the WaitGroup.
     CopiedWaitGroup,
-    /// The wait does not watch a quit channel. The related line does, or closes it.
+    /// The wait lacks a case, for a quit channel or for one that nothing else receives from. The
+    /// related line uses that channel.
     LacksQuitCase,
     /// The channel has no room for a reply whose reader has left. The place is its `make`.
     UnbufferedReply,

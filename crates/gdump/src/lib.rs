@@ -40,7 +40,7 @@
 //! ```
 //!
 //! The library never prints, exits or panics on input. Only reading uses threads, and
-//! [`Reader::threads`] turns that off.
+//! [`Reader::threads`] turns that off, as `GoSource::threads` does for the source.
 //!
 //! # Features
 //!

@@ -94,4 +94,6 @@ pub(crate) mod sample {
     pub const CANDIDATES_EACH: (usize, usize) = (6, 512);
     /// The groups that are looked up in the source.
     pub const GROUPS_WITH_CODE: usize = 10_000;
+    /// A longer ring of waits is not looked for.
+    pub const CYCLE_LENGTH: usize = 64;
 }

@@ -2,6 +2,7 @@
 
 mod clock;
 mod history;
+mod rings;
 mod signal;
 mod source;
 mod stacks;

@@ -13,6 +13,7 @@ const MIN_LINKING_HIT_RATE: u8 = 90;
 pub(crate) enum Signal {
     NotInTheSource,
     ReleasedByCond,
+    OppositeOrder,
     LockedInTheSource,
     StillHandlesRequest,
     KeepsSlot,
@@ -52,14 +53,14 @@ pub(crate) struct Row {
     pub kinds: &'static [ObjectKind],
     pub basis: Basis,
     /// In percent. `measure` fails if it is right less often on the labelled dumps. For the first
-    /// three rows and `HandedLocks` no label can tell, so theirs is assumed.
+    /// four rows and `HandedLocks` no label can tell, so theirs is assumed.
     pub hit_rate: u8,
     pub needs: Needs,
     pub reason: &'static str,
 }
 
 #[rustfmt::skip]
-pub(crate) const SIGNALS: [Row; 20] = {
+pub(crate) const SIGNALS: [Row; 21] = {
     use Basis::*;
     use Needs::*;
     use ObjectKind::*;
@@ -77,6 +78,8 @@ pub(crate) const SIGNALS: [Row; 20] = {
             "the source shows that it has no part in this wait"),
         row(ReleasedByCond, "released-by-cond", LOCKS, Runtime, 100, Refutes,
             "Cond.Wait gives up the lock of its own type"),
+        row(OppositeOrder, "opposite-order", LOCKS, Address, 100, Nothing,
+            "they run the same code, and each was handed the lock that another wants"),
         row(LockedInTheSource, "locked-in-the-source", LOCKS, Source, 100, ToBeInTime,
             "the source shows that it has taken this lock"),
         row(StillHandlesRequest, "still-handles-request", NO_LOCKS, Position, 100, Nothing,
@@ -133,7 +136,7 @@ impl Signal {
 
     /// Whether it says that goroutines with one stack hold each other's locks.
     pub fn is_ring(self) -> bool {
-        self == Self::NestedLocks
+        matches!(self, Self::OppositeOrder | Self::NestedLocks)
     }
 
     pub fn about(self, members: Members) -> Sign {

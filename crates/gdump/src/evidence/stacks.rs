@@ -1,8 +1,9 @@
 //! The witness of lines, types and addresses. No dump says who holds a lock or who would receive,
 //! but such a goroutine leaves marks.
 
-use gdump_parse::{Goroutine, WaitClass};
+use gdump_parse::WaitClass;
 
+use super::rings;
 use super::signal::{SIGNALS, Sign, Signal};
 use super::waiters::Pair;
 use super::witness::{Awaited, Witness};
@@ -11,7 +12,7 @@ use crate::finding::Basis;
 use crate::graph::ObjectKind;
 use crate::group::Origin;
 use crate::snapshot::GroupRef;
-use crate::tuning::{A_PARENT_EACH, MAX_FIELD_OFFSET, MIN_PATTERN, sample};
+use crate::tuning::{A_PARENT_EACH, MIN_PATTERN, sample};
 
 pub(crate) struct Stacks;
 
@@ -53,7 +54,8 @@ fn is_seen(signal: Signal, pair: &Pair<'_>) -> bool {
         };
     match signal {
         Signal::ReleasedByCond => other.class == WaitClass::Cond && waiters.own(other.site()),
-        Signal::NestedLocks => pair.is_waiter && take_nested_locks(pair),
+        Signal::OppositeOrder => pair.is_waiter && rings::have_opposite_order(other, waiters),
+        Signal::NestedLocks => pair.is_waiter && rings::take_nested_locks(other, waiters),
         Signal::PastItsOwnWait => pair.is_waiter && enters_again(pair),
         Signal::ServesItself => {
             let is_caller = |it: GroupRef<'_>| !waiters.own(it.main_function());
@@ -117,35 +119,6 @@ fn is_past_the_wait(pair: &Pair<'_>) -> bool {
     pair.in_same_object.is_some()
         || !(site.origin == Origin::Standard && pair.is_in_other_object)
             && (!is_shared || pair.waiters.share_a_caller_with(pair.other))
-}
-
-/// Whether the first to wait want several locks, past a line at which others wait for a lock, as
-/// `transfer(a, b)` and `transfer(b, a)` do.
-fn take_nested_locks(pair: &Pair<'_>) -> bool {
-    let (group, waiters) = (pair.other, pair.waiters);
-    let members = group.members().take(sample::FOR_ADDRESSES);
-    let first = members.filter(|it| waiters.are_no_older_than(it.wait_minutes().unwrap_or(0)));
-    let mut locks =
-        first.filter(|&it| !reenters_its_receiver(group, it)).filter_map(|it| it.waits_on());
-    let is_past = |queue: GroupRef<'_>| {
-        let wanted = queue.data.frames.get(queue.wanting_frame());
-        wanted.is_some_and(|at| {
-            group.frames.iter().any(|it| it.function() == at.function() && it.line() > at.line())
-        })
-    };
-    let mut queues =
-        group.snapshot.groups().take(sample::QUEUES).filter(|it| it.class == WaitClass::Lock);
-    locks.next().is_some_and(|first| locks.any(|lock| lock != first)) && queues.any(is_past)
-}
-
-/// Whether it wants the lock of an object that it is already in a method of. Several objects can
-/// each be stuck so, with no ring among them.
-fn reenters_its_receiver(group: GroupRef<'_>, member: Goroutine<'_>) -> bool {
-    let frame = group.wanting_frame();
-    member.receiver(frame).zip(member.waits_on()).is_some_and(|(receiver, lock)| {
-        lock.get().wrapping_sub(receiver.get()) <= MAX_FIELD_OFFSET
-            && (frame + 1..group.frames.len()).any(|it| member.receiver(it) == Some(receiver))
-    })
 }
 
 /// Whether a waiter has got in once already: it has the lock or a slot, or leads the call it joins.

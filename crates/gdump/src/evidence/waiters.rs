@@ -252,10 +252,14 @@ impl<'a> Waiters<'a> {
         callers.any(|line| other.facts.functions.contains(&line.function))
     }
 
-    /// Whether one of the object's addresses could be a field of what a pointer points to.
     fn contains_object(&self, pointer: u64) -> bool {
+        self.object_in(pointer).is_some()
+    }
+
+    /// The nearest of the object's addresses that could be a field of what a pointer points to.
+    pub fn object_in(&self, pointer: u64) -> Option<Address> {
         let next = self.addresses.partition_point(|address| address.get() < pointer);
-        self.addresses.get(next).is_some_and(|field| field.get() - pointer <= MAX_FIELD_OFFSET)
+        self.addresses.get(next).copied().filter(|field| field.get() - pointer <= MAX_FIELD_OFFSET)
     }
 }
 

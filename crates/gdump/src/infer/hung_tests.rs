@@ -21,7 +21,7 @@ pub(crate) fn running_tests(crash: &Crash) -> Vec<(&str, u64)> {
     let mut leaves: Vec<_> =
         words.windows(2).filter_map(|it| Some((it[0], timed(it)? as u64))).collect();
     let parents: HashSet<&str> =
-        leaves.iter().filter_map(|it| Some(it.0.rsplit_once('/')?.0)).collect();
+        leaves.iter().flat_map(|it| it.0.match_indices('/').map(|(at, _)| &it.0[..at])).collect();
     leaves.retain(|(name, _)| !parents.contains(name));
     leaves.sort_by_key(|&(_, seconds)| Reverse(seconds));
     leaves
@@ -97,6 +97,14 @@ fn suspicion(group: GroupRef<'_>, test: GroupRef<'_>, own: &Chain, inference: &I
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_subtest_can_have_a_slash_in_its_own_name() {
+        let text = "panic: test timed out after 1s\n\trunning tests:\n\t\tTestRoute (1s)\n\t\tTestRoute/GET_/users (1s)\n\n\
+            goroutine 1 [running]:\nmain.main()\n\t/a/m.go:3 +0x1d\n";
+        let dump = gdump_parse::parse(text).unwrap().dumps.remove(0);
+        assert_eq!(running_tests(dump.crash().unwrap()), [("TestRoute/GET_/users", 1)]);
+    }
 
     #[test]
     fn durations_are_read_as_go_prints_them() {

@@ -6,6 +6,7 @@ use gdump_parse::WaitClass;
 use super::clients::{are_without_clients, handlers_without_client};
 use super::wait::Wait;
 use crate::catalog::Role;
+use crate::code::Operation;
 use crate::evidence::Awaited;
 use crate::graph::Graph;
 use crate::group::Origin;
@@ -145,8 +146,8 @@ fn lifecycle(
     }
 }
 
-/// Whether a lone loop has been in one receive for most of the process's life. No context and no
-/// timer can end that wait, and no sibling shows that the loop is meant to rest there.
+/// Whether a lone loop has been in one receive for most of the process's life. A ticker that has
+/// fired once cannot have, and no sibling shows that the loop is meant to rest there.
 fn has_fallen_silent(group: GroupRef<'_>) -> bool {
     let (clock, minutes) = (group.snapshot.clock, group.longest_wait());
     group.class == WaitClass::Receive
@@ -155,6 +156,7 @@ fn has_fallen_silent(group: GroupRef<'_>) -> bool {
         && group.snapshot.has_outlived_timeouts(minutes)
         && MOST_OF_A_LIFE.is_reached(minutes.into(), clock.longest_wait.into())
         && !clock.is_since_startup(minutes.saturating_add(STAMP_ERROR_MINUTES))
+        && !group.operands().iter().any(|it| it.is_quit || it.operation == Operation::Timer)
         && group.snapshot.uses("fallen-silent")
 }
 
@@ -300,12 +302,10 @@ fn has_helpers_at_rest(group: GroupRef<'_>, graph: &Graph, waits: &[Wait]) -> bo
     let kin = graph.children(group.index).take(sample::FAMILY);
     let kin: Vec<_> =
         kin.filter(|kin| group.snapshot.group(kin.group).was_started_where_waits(group)).collect();
-    let is_relay = kin.iter().any(|it| group.snapshot.group(it.group).has_role(Role::Relay));
     let is_at_rest = |child: GroupRef<'_>| {
         let has_woken = child.shortest_wait() < group.shortest_wait() || group.longest_wait() == 0;
         match waits[child.index] {
-            // A relay has a closure that only watches for the end, beside those that copy.
-            Wait::Open => has_woken || (child.is_helper_closure() && is_relay),
+            Wait::Open => has_woken,
             wait => {
                 wait.is_at_work() || matches!(wait, Wait::Event | Wait::Read | Wait::ClientRead)
             }

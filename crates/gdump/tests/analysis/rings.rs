@@ -3,7 +3,7 @@
 use gdump::{Finding, Severity};
 
 use crate::builder::{Go, HTTP_CALL, Process, go};
-use crate::support::{alarms, all_text};
+use crate::support::{alarms, all_text, dump_of};
 
 const SECOND_IN_PLACE: &str = "app/bank.(*Bank).Move:30@0xc00050000000";
 const SECOND_IN_A_CALL: &str = "app/bank.(*purse).add:60 app/bank.(*Bank).Move:30@0xc00050000000";
@@ -115,4 +115,24 @@ fn a_title_counts_those_at_an_abandoned_lock_with_those_behind_them() {
         Process::aged(30).with(waiter(SECOND_IN_A_CALL, 20, 1)).with(waiter(FIRST, 8, 3).times(6));
     let title = only_alarm(&process).title;
     assert!(title.starts_with("7 goroutines are stuck behind one cause: 1 goroutine"), "{title}");
+}
+
+#[test]
+fn two_that_were_each_handed_the_other_s_lock_are_a_proved_ring() {
+    let transfer = |id: u32, from: u64, to: u64| {
+        format!(
+            "goroutine {id} [sync.Mutex.Lock, 25 minutes]:\n\
+            internal/sync.runtime_SemacquireMutex(0x0?)\n\t/go/src/runtime/sema.go:95 +0x1\n\
+            internal/sync.(*Mutex).lockSlow({to:#x})\n\
+            \t/go/src/internal/sync/mutex.go:149 +0x1\nsync.(*Mutex).Lock(...)\n\t/go/src/sync/mutex.go:46\n\
+            main.transfer({from:#x}, {to:#x})\n\t/a/main.go:9 +0x1\n\n"
+        )
+    };
+    let (a, b) = (0xc000_1000_0000, 0xc000_2000_0000);
+    let main = "goroutine 1 [select, 60 minutes]:\nmain.main()\n\t/a/main.go:34 +0x1\n\n";
+    let taker = "goroutine 24 [running]:\nruntime/pprof.writeGoroutineStacks()\n\t/go/pprof.go:819 +0x1\n\n";
+    let dump = dump_of(&[taker, main, &transfer(22, a, b), &transfer(23, b, a)].concat());
+    let first = gdump::analyze(dump).findings()[0].clone();
+    assert_eq!((first.rule.as_str(), first.severity), ("lock-cycle", Severity::Error));
+    assert!(first.title.ends_with("in opposite order"), "{}", first.title);
 }

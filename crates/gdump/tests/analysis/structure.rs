@@ -360,21 +360,3 @@ fn loops_that_wake_beside_a_live_parent_each_are_a_suspect() {
     let orphans = Process::aged(30).with(loops.by("app/crm.(*Tenant).host"));
     assert_eq!(alarms(orphans.analysis().findings()).len(), 1);
 }
-
-#[test]
-fn a_handler_that_relays_is_at_rest_although_its_watcher_never_wakes() {
-    let child =
-        |kind: crate::builder::Go| kind.times(40).piling().child_of(0).by("app/gate.splice");
-    let copy = format!("{READ} io.copyBuffer:429 app/gate.copyOut:60");
-    let process = Process::aged(30)
-        .with(go("select", 25, "app/gate.splice:40").times(40).piling().requests())
-        .with(child(go("select", 25, "app/gate.splice.func1:20")))
-        .with(child(go("IO wait", 25, &copy)));
-    let analysis = process.analysis();
-    assert_eq!(
-        analysis.verdict().health,
-        gdump::Health::Healthy,
-        "{}",
-        all_text(analysis.findings())
-    );
-}

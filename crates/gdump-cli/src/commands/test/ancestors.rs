@@ -17,11 +17,12 @@ pub fn record(go: &mut Command, counting: &str, may_wrap: bool) {
     } else if cfg!(unix)
         && may_wrap
         && let Ok(gdump) = env::current_exe()
+        && let Some(gdump) = gdump.to_str()
         // Go's quotes have no escapes.
-        && let Some(gdump) = gdump.to_str().filter(|it| !it.contains('\''))
+        && let Some(quote) = ['\'', '"'].into_iter().find(|&it| !gdump.contains(it))
     {
         // An `-exec` of the user's comes later, and wins.
-        go.env(COUNTING, counting).arg(format!("-exec='{gdump}' {WRAPPER_FLAG}"));
+        go.env(COUNTING, counting).arg(format!("-exec={quote}{gdump}{quote} {WRAPPER_FLAG}"));
     }
 }
 

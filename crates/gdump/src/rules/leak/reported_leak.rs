@@ -5,7 +5,6 @@ use gdump_parse::{Format, Producer};
 use super::leftover;
 use crate::finding::{FindingKind, Severity};
 use crate::graph::ObjectKind;
-use crate::group::Origin;
 use crate::rules::{Candidate, ChainRef, Context, RuleInfo};
 use crate::snapshot::{GroupRef, Members};
 
@@ -68,12 +67,10 @@ fn proved(context: Context<'_>, parts: Vec<Members>) -> Candidate {
     let mut candidate = leftover::judge(context, parts, &INFO, verbs)
         .evidence([format!("{} that nothing can wake them", context.snapshot.prover())]);
     // The wait is what is broken here, whereas a goroutine that is only left over was not stopped.
-    let end = context.inference.graph.path_from(first.index).last();
-    let end = end.map_or(first, |it| context.snapshot.group(it));
-    if end.known_thing().is_none()
-        && end.origins.get(end.wanting_frame()) == Some(&Origin::Application)
-    {
-        candidate.finding.look_at = end.own_frame().cloned();
+    let path = context.inference.graph.path_from(first.index).map(|it| context.snapshot.group(it));
+    let end = path.take_while(|it| candidate.covers.contains(&it.index)).last().unwrap_or(first);
+    if let Some(wait) = end.own_frame().filter(|_| end.known_thing().is_none()) {
+        candidate.finding.look_at = Some(wait.clone());
     }
     candidate.finding.severity = Severity::Error;
     candidate.finding.kind = if is_work { FindingKind::Stuck } else { FindingKind::Leak };

@@ -23,14 +23,15 @@ pub(in crate::rules) const ABANDONED_REQUEST: RuleInfo = RuleInfo {
     name: "abandoned-request",
     kind: FindingKind::Stuck,
     summary: "Request handlers have waited for minutes on a channel, a select or a Cond.",
-    details: "It is a warning if their clients have hung up or their bodies lie unread, or if they have outlived any timeout \
-        in a wait that cannot be a long poll. What may be a long poll is only a suspect.",
+    details: "It is a warning if their clients have hung up or their bodies lie unread, or if \
+        they have outlived any timeout in a wait that cannot be a long poll. Others are suspects.",
     example: "\
 func handle(w http.ResponseWriter, r *http.Request) {
     reply := <-ask(r) // ignores r.Context()
     w.Write(reply)
 }",
-    fix: "Select on the request's context too, and find out why the awaited thing never comes.",
+    fix: "Find out why the awaited thing never comes, and select on the request's context too. A \
+        client that hangs up cancels that only once the body has been read.",
     wrong_when: "The handler has hijacked its connection, or is a long poll with no timeout.",
 };
 
