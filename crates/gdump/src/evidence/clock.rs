@@ -3,7 +3,6 @@
 use gdump_parse::{CrashKind, WaitClass};
 
 use super::witness::{Progress, Witness};
-use crate::finding::Basis;
 use crate::snapshot::GroupRef;
 
 pub(crate) struct Minutes;
@@ -33,6 +32,6 @@ impl Witness for RuntimeMarks {
             let is_parked = !matches!(group.class, WaitClass::Running | WaitClass::Sleep);
             (is_parked && group.snapshot.crashed_with(CrashKind::Deadlock)).then(|| group.all())
         };
-        never.map_or(Progress::Unknown, |members| Progress::Never(Basis::Runtime, members))
+        never.map_or(Progress::Unknown, Progress::Never)
     }
 }

@@ -10,8 +10,7 @@ pub(crate) struct SourceCode;
 
 impl Witness for SourceCode {
     fn progress(&self, group: GroupRef<'_>) -> Progress {
-        let never = |members| Progress::Never(Basis::Source, members);
-        group.without_counterpart().map_or(Progress::Unknown, never)
+        group.without_counterpart().map_or(Progress::Unknown, Progress::Never)
     }
 
     fn waits_on(&self, group: GroupRef<'_>, awaited: &mut Awaited) {

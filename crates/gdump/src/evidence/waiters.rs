@@ -216,7 +216,7 @@ impl<'a> Waiters<'a> {
                     || self.addresses.binary_search(&pointer).is_ok();
                 let method = methods.binary_search_by_key(&frame, |&(method, _)| method);
                 method.is_ok_and(|at| {
-                    is_exact || (methods[at].1 && self.contains_object(pointer.get()))
+                    is_exact || (methods[at].1 && self.object_in(pointer.get()).is_some())
                 })
             })
         };
@@ -250,10 +250,6 @@ impl<'a> Waiters<'a> {
     pub fn share_a_caller_with(&self, other: GroupRef<'_>) -> bool {
         let mut callers = self.lines.iter().filter(|line| !line.is_direct);
         callers.any(|line| other.facts.functions.contains(&line.function))
-    }
-
-    fn contains_object(&self, pointer: u64) -> bool {
-        self.object_in(pointer).is_some()
     }
 
     /// The nearest of the object's addresses that could be a field of what a pointer points to.

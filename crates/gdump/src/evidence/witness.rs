@@ -4,7 +4,6 @@ use gdump_parse::Address;
 
 use super::signal::Sign;
 use super::waiters::Pair;
-use crate::finding::Basis;
 use crate::snapshot::{GroupRef, Members};
 
 /// A source of evidence. It answers only the questions that it knows about.
@@ -53,18 +52,18 @@ pub(crate) enum Progress {
     /// They have waited for longer than work in hand takes.
     Stalled(Members),
     /// Nothing can wake them.
-    Never(Basis, Members),
+    Never(Members),
 }
 
 impl Progress {
     /// What two witnesses say together. A sign of trouble is never outweighed.
     pub fn combine(self, other: Self) -> Self {
         let strength = |progress: Self| match progress {
-            Self::Unknown => (0, None),
-            Self::Moving => (1, None),
-            Self::Unmoved(_) => (2, None),
-            Self::Stalled(_) => (3, None),
-            Self::Never(basis, _) => (4, Some(basis)),
+            Self::Unknown => 0,
+            Self::Moving => 1,
+            Self::Unmoved(_) => 2,
+            Self::Stalled(_) => 3,
+            Self::Never(_) => 4,
         };
         if strength(other) > strength(self) { other } else { self }
     }
@@ -72,12 +71,12 @@ impl Progress {
     /// The goroutines that are stalled, or worse.
     pub fn stalled(self) -> Option<Members> {
         match self {
-            Self::Stalled(members) | Self::Never(_, members) => Some(members),
+            Self::Stalled(members) | Self::Never(members) => Some(members),
             _ => None,
         }
     }
 
     pub fn is_never(self) -> bool {
-        matches!(self, Self::Never(..))
+        matches!(self, Self::Never(_))
     }
 }

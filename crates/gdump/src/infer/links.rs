@@ -132,11 +132,7 @@ impl<'a> Search<'a> {
             && ((self.waiters.kind == ObjectKind::RwMutex && other.class != WaitClass::Lock)
                 || (is_past_the_lock
                     && (pair.in_same_object.is_none() || other.class == WaitClass::Lock)));
-        // A goroutine that blocks itself does so before others queue. Only a reader needs a writer first.
-        let came_later = pair.is_waiter
-            && members.longest_wait < self.waiters.oldest
-            && matches!(sign.signal, Signal::CalledBack | Signal::InTheType);
-        if (is_crowd && !may_be_many) || came_later {
+        if is_crowd && !may_be_many {
             return false;
         }
         let is_in_a_call = !other.waits_at_top_level();
@@ -252,9 +248,8 @@ impl<'a> Search<'a> {
         let is_passing = !self.is_in_time(sign) || (is_free && !self.waiters.kind.is_lock());
         let by_signal = (!sign.signal.links(), is_passing, sign.signal);
         let by_wait = (is_free, !self.coincides(sign), activity.wait == Wait::Lock);
-        let is_childless = self.inference.graph.children(other.index).next().is_none();
         let waits_for_any = matches!(other.class, WaitClass::Select | WaitClass::WaitGroup);
-        ((by_signal, by_wait), (!activity.wait.is_outside(), waits_for_any, is_childless))
+        ((by_signal, by_wait), (!activity.wait.is_outside(), waits_for_any))
     }
 
     /// A name alone makes a link only if no other function's goroutines fit as well, or if the

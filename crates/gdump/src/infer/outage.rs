@@ -107,13 +107,12 @@ impl<'a> Outage<'a> {
         let Some(link) = self.inference.link(waiter.index) else { return false };
         let blocker = self.snapshot.group(link.members.group);
         let is_suspect = |group| self.inference.concern(group).level >= Level::Suspicious;
-        // Callers with a deadline never look old, and those that wait for a pool's slot have one.
+        // Callers with a deadline never look old.
         let are_queued =
             waiter.count >= MIN_PATTERN && self.inference.activity(waiter).is_held_up();
         let is_old = link.members.shortest_wait >= self.snapshot.thresholds().stuck_minutes;
         blocker != waiter
             && match link.signal {
-                Signal::KeepsSlot => are_queued && is_old,
                 Signal::PastTheWait if waiter.class == WaitClass::WaitGroup => {
                     waiter.count >= MIN_PATTERN && is_old
                 }

@@ -40,15 +40,6 @@ pub(super) fn place(group: GroupRef<'_>) -> String {
     group.display_frame().map_or_else(|| "an unknown place".into(), short_frame)
 }
 
-/// ` for 12m`, ` for up to 12m`, or nothing.
-pub(super) fn for_how_long(members: Members) -> String {
-    match (members.shortest_wait, members.longest_wait) {
-        (_, 0) => String::new(),
-        (shortest, longest) if shortest == longest => format!(" for {}", duration(longest)),
-        (_, longest) => format!(" for up to {}", duration(longest)),
-    }
-}
-
 /// What the goroutines are doing, as in `waiting for an HTTP reply`.
 pub(crate) fn doing(group: GroupRef<'_>, inference: &Inference) -> String {
     let entry = |role| group.entry_for(role);
@@ -131,7 +122,9 @@ fn foreign_call(group: GroupRef<'_>) -> String {
 
 /// `sending on a channel for 12m`.
 pub(super) fn waiting(group: GroupRef<'_>, members: Members, inference: &Inference) -> String {
-    doing(group, inference) + &for_how_long(members)
+    let (doing, longest) = (doing(group, inference), members.longest_wait);
+    let up_to = if members.shortest_wait < longest { "up to " } else { "" };
+    if longest == 0 { doing } else { format!("{doing} for {up_to}{}", duration(longest)) }
 }
 
 /// Who, where, and in what wait.

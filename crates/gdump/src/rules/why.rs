@@ -20,7 +20,7 @@ pub(crate) fn why(context: Context<'_>, group: GroupRef<'_>) -> Vec<String> {
         Progress::Moving => "is moving",
         Progress::Unmoved(_) => "has not moved since the dump before",
         Progress::Stalled(_) => "has waited for minutes",
-        Progress::Never(..) => "nothing can wake it",
+        Progress::Never(_) => "nothing can wake it",
     };
     let mut lines = vec![
         format!("what it is for: {lifecycle}, since {}", activity.grounds),

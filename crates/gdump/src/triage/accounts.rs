@@ -88,7 +88,7 @@ fn unexplained_part(group: GroupRef<'_>, context: Context<'_>) -> Option<Members
     let in_chain =
         inference.chain_of(group.index).map_or(Level::Normal, |chain| chain.concern.level);
     let parked = match inference.progress(group) {
-        Progress::Stalled(members) | Progress::Never(_, members) | Progress::Unmoved(members) => {
+        Progress::Stalled(members) | Progress::Never(members) | Progress::Unmoved(members) => {
             Some(members)
         }
         Progress::Moving | Progress::Unknown => None,

@@ -54,10 +54,7 @@ fn of_cause(chain: ChainRef<'_>, rule: &RuleInfo) -> Option<(String, u64)> {
             () if !inference.candidates(end.index).is_empty() => "the holder is not known",
             () => "no goroutine appears to hold it",
         };
-        return Some((
-            format!("{queue}, and {holder}"),
-            if is(&ABANDONED_LOCK) { count } else { 0 },
-        ));
+        return Some((format!("{queue}, and {holder}"), count));
     }
     if is(&LOCK_CONVOY) || is(&POOL_EXHAUSTED) {
         let link = chain.last_link_on(|kind| {
