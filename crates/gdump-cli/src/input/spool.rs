@@ -38,11 +38,10 @@ impl Spool {
 }
 
 impl gdump_parse::Spool for Spool {
-    fn append(&self, text: &str) -> u64 {
+    fn append(&self, text: &[u8]) -> u64 {
         let mut state = lock(&self.0);
         let Ok(file) = &mut *state else { return 0 };
-        let start =
-            file.stream_position().and_then(|at| file.write_all(text.as_bytes()).map(|()| at));
+        let start = file.stream_position().and_then(|at| file.write_all(text).map(|()| at));
         start.unwrap_or_else(|error| {
             *state = Err(error);
             0

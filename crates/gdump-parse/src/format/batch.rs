@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::cursor::Spot;
 use super::profile_text::Record;
 use super::stacks::{Stack, Stacks};
+use crate::grammar::tokens::lossy;
 use crate::mark::Mark;
 use crate::model::{
     Crash, Format, Labels, LockReport, Producer, RaceAccess, Row, Table, Text, Trace,
@@ -21,8 +22,8 @@ pub(crate) struct Batch {
     /// The stack of each row, and where its header is.
     pub stacks: Vec<(Stack, Spot)>,
     pub store: Stacks,
-    /// The text of all rows, until it is put away.
-    text: String,
+    /// The text of all rows, with an empty line after each, until it is put away.
+    text: Vec<u8>,
     pub notices: Vec<Notice>,
 }
 
@@ -138,7 +139,7 @@ impl Batch {
         let rows = text.len() / GOROUTINE_BYTES;
         let (stacks, pointers) = (Vec::with_capacity(rows), Vec::with_capacity(2 * rows));
         let table = Table { rows: Vec::with_capacity(rows), pointers, ..Table::default() };
-        Self { table, stacks, store: store.clone(), text: String::new(), notices: Vec::new() }
+        Self { table, stacks, store: store.clone(), text: Vec::new(), notices: Vec::new() }
     }
 
     #[inline]
@@ -147,10 +148,11 @@ impl Batch {
         self.stacks.push((stack, spot));
     }
 
-    pub fn add_text(&mut self, text: &str) {
+    pub fn add_text(&mut self, text: &[u8]) {
         let start = self.text.len() as u64;
-        self.text.push_str(text);
+        self.text.extend_from_slice(text);
         self.table.texts.push(Text::Spooled(start..self.text.len() as u64));
+        self.text.push(b'\n');
     }
 
     /// Moves the text to the spool, or else to its rows.
@@ -161,7 +163,7 @@ impl Batch {
             if let Text::Spooled(Range { start, end }) = *text {
                 *text = match base {
                     Some(base) => Text::Spooled(base + start..base + end),
-                    None => Text::Held(all[start as usize..end as usize].into()),
+                    None => Text::Held(lossy(&all[start as usize..end as usize]).into()),
                 };
             }
         }

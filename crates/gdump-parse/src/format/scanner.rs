@@ -247,7 +247,7 @@ impl Scanner {
         let row = Row { who: Who::One { id, parent: None }, trace: 0, minutes: 0, labels };
         batch.add_row(row, self.store.add(trace), spot);
         if settings.keep_text {
-            batch.add_text("");
+            batch.add_text(b"");
         }
         if damaged {
             batch.notice(spot, Event::Damaged { upside_down: false });

@@ -7,6 +7,9 @@ use gdump_parse::mark::Quoted;
 
 use crate::phrases::printable;
 
+/// A piece this large passes by the buffers of the spool and of the output.
+const RUN_BYTES: u64 = 128 << 10;
+
 /// Writes goroutines as the runtime prints them, and says how many.
 ///
 /// The heading of a crash, of goleak or of go-deadlock comes first, unless the filter hides the
@@ -43,12 +46,20 @@ pub fn spooled_traceback(
     report.map_or(Ok(()), |report| clean_text(report.text(), out))?;
 
     let (mut written, mut buffer) = (0, Vec::new());
-    for goroutine in goroutines {
+    while let Some(goroutine) = goroutines.next() {
         if goroutine.index() >= in_report {
             if written > 0 {
                 writeln!(out)?;
             }
-            if let Some(range) = goroutine.spooled_text() {
+            if let Some(mut range) = goroutine.spooled_text() {
+                // Those that follow it in the spool, after their empty lines, are copied with it.
+                while range.end - range.start < RUN_BYTES
+                    && let Some(next) = goroutines.peek().and_then(|it| it.spooled_text())
+                    && next.start == range.end + 1
+                {
+                    range.end = next.end;
+                    written += goroutines.next().map_or(0, Goroutine::count);
+                }
                 buffer.resize((range.end - range.start) as usize, 0);
                 read(range.start, &mut buffer)?;
                 clean_text(&buffer, out)?;

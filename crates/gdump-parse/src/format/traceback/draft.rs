@@ -2,7 +2,6 @@
 
 use super::frame_cache::{Entry, Form, FrameId};
 use crate::grammar::line;
-use crate::grammar::tokens::lossy;
 use crate::model::{Elision, Pointer};
 
 /// Enough to see which accounts `transfer(from, to)` was called with.
@@ -25,7 +24,7 @@ pub(super) struct Draft {
     pub pointers: Vec<Pointer>,
     pub waits_on_lock: bool,
     /// The clean text so far, if it is wanted.
-    pub text: Option<String>,
+    pub text: Option<Vec<u8>>,
     pub unavailable: bool,
     pub damaged: bool,
     pub unfinished: bool,
@@ -108,8 +107,8 @@ impl Draft {
     #[inline]
     pub fn write(&mut self, pieces: &[&[u8]]) {
         if let Some(text) = &mut self.text {
-            text.extend(pieces.iter().map(|piece| lossy(piece)));
-            text.push('\n');
+            pieces.iter().for_each(|piece| text.extend_from_slice(piece));
+            text.push(b'\n');
         }
     }
 }

@@ -16,7 +16,6 @@ use crate::format::interner::Interner;
 use crate::format::settings::{NotPristine, Settings};
 use crate::format::stacks::{Known, Stack, Stacks};
 use crate::grammar::header::Ending;
-use crate::grammar::tokens::lossy;
 use crate::model::{
     Ancestor, Frame, GoroutineId, Labels, Pointer, Row, Trace, TraceParts, WaitClass, Who,
 };
@@ -146,7 +145,7 @@ impl TracebackReader {
             left &= left - 1;
         }
         draft.parent = skim.parent;
-        draft.text.iter_mut().for_each(|text| text.push_str(&lossy(body)));
+        draft.text.iter_mut().for_each(|text| text.extend_from_slice(body));
         cursor.skip_to(rest, 2 * skim.arguments.len() as u32 + 2);
     }
 
