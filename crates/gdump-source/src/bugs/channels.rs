@@ -23,6 +23,13 @@ pub(super) fn of_receiver(
         let duty = if verb == Verb::Range { Duty::Close } else { Duty::Send };
         return Vec::from_iter(unclosed(program, channel, duty, ends.reach));
     }
+    // `v, ok := <-reply` reads like a range, but awaits the one value that a call has asked for.
+    let receives = channel.uses_by(program, &[Verb::Range]);
+    let is_reply = closes.is_empty()
+        && sends.len() == 1
+        && channel.is_local(program)
+        && !sends.iter().chain(&receives).any(|&it| repeats(program, it));
+    let verb = if is_reply { Verb::Receive } else { verb };
     let mut bugs = Vec::new();
     if verb == Verb::Range && closes.is_empty() {
         // A loop that serves for good needs no close, so it is a fault only once its senders are gone.

@@ -183,12 +183,7 @@ impl Listing {
                 continue;
             }
             match read_file(&folder.join(name)) {
-                // Generated code is large, and most of it has no part in any wait.
-                Some(text)
-                    if is_generated(&text) && !may_synchronise(&text) && !is_in_dump(name) =>
-                {
-                    left_out.push(path)
-                }
+                Some(text) if is_bulk(&text) && !is_in_dump(name) => left_out.push(path),
                 Some(text) => files.push((is_in_dump(name), File::new(path, &text))),
                 None => is_whole = false,
             }
@@ -200,12 +195,12 @@ impl Listing {
     }
 }
 
-fn is_generated(text: &str) -> bool {
+/// Whether it is large, generated, and shows no sign of a part in any wait.
+fn is_bulk(text: &str) -> bool {
+    const LARGE_BYTES: usize = 64 << 10;
     let mut head = text.lines().take_while(|line| !line.starts_with("package "));
-    head.any(|line| line.starts_with("// Code generated") && line.contains("DO NOT EDIT"))
-}
-
-fn may_synchronise(text: &str) -> bool {
     let signs = ["<-", "chan ", "close(", "ock()", ".Done", ".Signal", ".Broadcast"];
-    signs.iter().any(|it| memchr::memmem::find(text.as_bytes(), it.as_bytes()).is_some())
+    text.len() > LARGE_BYTES
+        && head.any(|line| line.starts_with("// Code generated") && line.contains("DO NOT EDIT"))
+        && !signs.iter().any(|it| memchr::memmem::find(text.as_bytes(), it.as_bytes()).is_some())
 }

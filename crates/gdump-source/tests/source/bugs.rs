@@ -255,3 +255,14 @@ fn a_receive_with_ok_outside_a_loop_awaits_one_reply() {
     .with("chan receive", "ask#wait")
     .is_named("a closure in ask returns without sending on reply");
 }
+
+#[test]
+fn a_receive_with_ok_in_a_helper_awaits_the_close_of_a_stream() {
+    let finding = Program::new(
+        "func sum(all []int) {\nch := make(chan int)\ngo func() {\nfor _, n := range all {\nch <- n\n}\n}()\n\
+        next := func() bool {\n_, ok := <-ch //wait\nreturn ok\n}\nfor next() { //call\n}\n}",
+    )
+    .with("chan receive", "sum.func2#wait sum#call")
+    .finding();
+    assert!(finding.title.starts_with("nothing ever closes ch"), "{}", finding.title);
+}

@@ -70,7 +70,9 @@ fn generated_code_can_have_the_other_end() {
             .clone()
     };
     assert!(title("").starts_with("nothing ever receives"));
-    assert!(!title("<-s.events").starts_with("nothing ever receives"));
+    for body in ["<-s.events", "for range s.events {}"] {
+        assert!(!title(body).starts_with("nothing ever receives"), "{body}");
+    }
 }
 
 #[test]

@@ -25,9 +25,7 @@ impl Lowering<'_> {
                 values
             }
             [only] if wanted == 2 && self.text.of(only).starts_with("<-") => {
-                // In a loop, `v, ok :=` reads until the channel is closed. Elsewhere it takes one reply.
-                let verb = if self.builder.in_loop.is_some() { Verb::Range } else { Verb::Receive };
-                vec![self.receive(only, verb), Value::PLAIN]
+                vec![self.receive(only, Verb::Range), Value::PLAIN]
             }
             [only] if wanted == 2 => vec![self.value(only), Value::PLAIN],
             _ => nodes.into_iter().map(|it| self.value(it)).collect(),
