@@ -148,11 +148,6 @@ impl<'a> Waiters<'a> {
         minutes.saturating_add(STAMP_ERROR_MINUTES) >= self.oldest
     }
 
-    /// Whether a wait this long began about when that of the first waiter did.
-    pub fn coincide_with(&self, minutes: u32) -> bool {
-        minutes.abs_diff(self.oldest) <= STAMP_ERROR_MINUTES
-    }
-
     /// Whether a function is a method of the type that they wait in.
     pub fn own(&self, function: Option<&Function>) -> bool {
         function.is_some_and(|function| self.owners.contains(&function.owner))

@@ -68,14 +68,6 @@ impl Progress {
         if strength(other) > strength(self) { other } else { self }
     }
 
-    /// The goroutines that are stalled, or worse.
-    pub fn stalled(self) -> Option<Members> {
-        match self {
-            Self::Stalled(members) | Self::Never(members) => Some(members),
-            _ => None,
-        }
-    }
-
     pub fn is_never(self) -> bool {
         matches!(self, Self::Never(_))
     }

@@ -26,7 +26,7 @@ pub(crate) use self::kinship::Kinship;
 use crate::finding::Basis;
 
 /// The graph of one dump.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Graph {
     /// The first nodes are the groups, in order.
     inner: DiGraph<Node, Edge>,

@@ -22,6 +22,8 @@ const MOSTLY_FRESH: Share = Share(0.6);
 const KEEP_WAKING: Share = Share(0.8);
 /// A quarter of the time span counts as used if it holds a third of its even share.
 const FAIR_QUARTER: Share = Share(0.08);
+/// With less than this in the older half, most of them do end.
+const THINNING_OUT: Share = Share(0.2);
 /// The oldest few may be healthy ones from before a leak began.
 const EARLY_STRAYS: Share = Share(0.05);
 /// Births that span less of the process's life than this are one burst.
@@ -162,6 +164,10 @@ impl Buildup {
         self.per_quarter.iter().filter(|&&count| self.is_share(count, FAIR_QUARTER)).count()
     }
 
+    fn older_half(&self) -> u64 {
+        self.per_quarter[0] + self.per_quarter[1]
+    }
+
     fn covers(&self, share: Share) -> bool {
         share.is_reached(self.span.0, self.span.1)
     }
@@ -186,13 +192,18 @@ impl Buildup {
     /// Whether old ones are as common as new ones. Goroutines that do end thin out with age.
     pub fn are_even_in_age(&self) -> bool {
         self.quarters_used() == self.per_quarter.len()
-            && self.is_share(self.per_quarter[0] + self.per_quarter[1], OLD_AS_COMMON)
+            && self.is_share(self.older_half(), OLD_AS_COMMON)
             && self.reaches_present
     }
 
     /// The same, over at least this share of the process's life.
     pub fn never_end(&self, over: Share) -> bool {
         self.are_even_in_age() && self.covers(over)
+    }
+
+    /// Whether there are far fewer old ones than new ones, as when most do end.
+    pub fn thin_out(&self) -> bool {
+        !self.is_share(self.older_half(), THINNING_OUT)
     }
 
     /// Whether the oldest has outlived any timeout that might yet end them all.

@@ -21,10 +21,6 @@ impl<'a> Cohort<'a> {
         (!groups.is_empty()).then_some(Self { groups, count })
     }
 
-    pub fn of_group(group: GroupRef<'a>) -> Self {
-        Self { groups: vec![group], count: group.count }
-    }
-
     /// Gathers groups by `go` statement and entry function. Handlers all share those, and so do the
     /// tasks of a generic runner, so they are told apart by the function that names them.
     pub fn gather(groups: impl Iterator<Item = GroupRef<'a>>) -> Vec<Self> {

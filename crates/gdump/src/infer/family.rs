@@ -136,6 +136,11 @@ impl<'a> Family<'a> {
         let is_reader = |group: &GroupRef<'_>| {
             group.is_network_read() && group.facts.thing.is_none() && self.is_enough(*group)
         };
+        // No client keeps a response open that the process has asked for itself.
+        let is_response = main.has_role(Role::BodyRead) && !main.has_role(Role::Request);
+        if is_response && !self.was_born_with_connections && !self.is_held_by_parent() {
+            return None;
+        }
         let is_own_connection = is_reader(&main) && !self.companions().is_empty();
         if self.was_born_with_connections
             || is_own_connection
@@ -170,7 +175,7 @@ impl<'a> Family<'a> {
     /// Whether each has a parent of its own that wakes, or that belongs to a connection.
     fn is_held_by_parent(&self) -> bool {
         let is_at_work = |&group: &GroupRef<'_>| {
-            let parents = Cohort::of_group(group);
+            let parents = Cohort { groups: vec![group], count: group.count };
             self.is_ancestor(group) && self.is_enough(group) && !group.idle && {
                 let buildup = Buildup::of(&parents);
                 !buildup.never_wake() || neighbours::were_born_with_connections(&parents, &buildup)

@@ -11,6 +11,7 @@ use super::level::Concern;
 use super::wait::Wait;
 use crate::catalog::Role;
 use crate::snapshot::{GroupRef, Snapshot};
+use crate::tuning::ID_BATCH;
 
 /// The tests that the timeout names, each with its seconds, the longest first. One that only waits
 /// for its subtests is left out.
@@ -64,6 +65,11 @@ fn suspicion(group: GroupRef<'_>, test: GroupRef<'_>, own: &Chain, inference: &I
     let activity = inference.activity(group);
     let is_on_its_path = own.path.contains(&group.index);
     let is_its_child = graph.parents(group.index).any(|kin| kin.group == test.index);
+    let is_older = group
+        .goroutine_ids
+        .last()
+        .zip(test.goroutine_ids.first())
+        .is_some_and(|(its, tests)| its.get().saturating_add(ID_BATCH) < tests.get());
     let by_wait = match group.class {
         _ if group.holds_up_its_bubble() => 20,
         WaitClass::Lock if inference.link(group.index).is_none() => 12,
@@ -80,6 +86,8 @@ fn suspicion(group: GroupRef<'_>, test: GroupRef<'_>, own: &Chain, inference: &I
         // The bug is in the code under test, whose loops rest at their top level.
         (group.waits_in_a_test_file(), -3),
         (!is_on_its_path && !is_its_child && activity.is_resting(), -2),
+        // Earlier tests leave goroutines behind.
+        (is_older && !is_on_its_path && group.class != WaitClass::Lock, -4),
     ];
     by_wait
         + group.weight_of_bug()

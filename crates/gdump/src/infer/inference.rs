@@ -9,7 +9,7 @@ use crate::evidence::{Progress, Sign};
 use crate::graph::{Graph, NodeId};
 use crate::snapshot::{GroupIndex, GroupRef, Members};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Inference {
     pub graph: Graph,
     // These are by group.
@@ -28,17 +28,8 @@ pub(crate) struct Inference {
 
 impl Inference {
     pub(super) fn new(graph: Graph, activities: Vec<Activity>, progress: Vec<Progress>) -> Self {
-        Self {
-            graph,
-            chain_of: vec![None; activities.len()],
-            activities,
-            progress,
-            concerns: Vec::new(),
-            links: HashMap::default(),
-            candidates: HashMap::default(),
-            served: HashSet::default(),
-            chains: Vec::new(),
-        }
+        let chain_of = vec![None; activities.len()];
+        Self { graph, activities, progress, chain_of, ..Self::default() }
     }
 
     pub(super) fn set_chains(&mut self, chains: Vec<Chain>) {
@@ -60,7 +51,10 @@ impl Inference {
 
     /// The group's goroutines that have waited for longer than work in hand takes.
     pub fn stalled(&self, group: GroupRef<'_>) -> Option<Members> {
-        self.progress(group).stalled()
+        match self.progress(group) {
+            Progress::Stalled(members) | Progress::Never(members) => Some(members),
+            _ => None,
+        }
     }
 
     /// How worrying the group's long wait is by itself, whoever waits behind it.

@@ -202,7 +202,8 @@ fn doubt_buildup<'a>(leak: Leak<'a>, inference: &Inference) -> Option<Leak<'a>> 
     let (thresholds, age) = (snapshot.thresholds(), snapshot.clock.longest_wait);
     let (owner, thing, is_large) = (family.owner(), leak.thing(), buildup.is_large(cohort));
     let (is_waking, is_burst) = (leak.pattern == Pattern::Waking, leak.pattern == Pattern::Burst);
-    let is_helper = main.idle && thing.is_none() && !is_waking;
+    let is_plain = thing.is_none() && !is_waking;
+    let is_helper = is_plain && main.idle;
     // A loop with a name may rightly be idle for good, but a helper is there for one job.
     let is_for_one_job = main.is_helper_closure()
         || inference.activity(main).is_held_up()
@@ -237,12 +238,11 @@ fn doubt_buildup<'a>(leak: Leak<'a>, inference: &Inference) -> Option<Leak<'a>> 
         (is_waking && !is_convincing, Suspicious, "they still wake, so each may be doing useful work"),
         (is_burst && !is_odd && cohort.count < LONG_QUEUE, Normal, ""),
         (is_burst && (is_pool || !is_odd), Suspicious, "they were started in a burst or two, as a pool is"),
-        (is_waking || thing.is_some(), Level::Alarm, ""),
-        (main.is_network_read() && main.is_started_as_lasting(), Suspicious, "the names suggest that each serves a client"),
-        (!is_large && !is_evident, Suspicious, "there are only a few, and each may serve something that lasts"),
+        (is_plain && main.is_network_read() && main.is_started_as_lasting(), Suspicious, "the names suggest that each serves a client"),
+        (is_plain && !is_burst && buildup.thin_out(), Suspicious, "there are few old ones, so most of them do end"),
+        (is_plain && !is_large && !is_evident, Suspicious, "there are only a few, and each may serve something that lasts"),
     ];
-    let end = doubts.iter().position(|&(is_so, level, _)| is_so && level == Level::Alarm);
-    leak.doubted(&doubts[..end.unwrap_or(doubts.len())])
+    leak.doubted(&doubts)
 }
 
 fn doubt_ratio<'a>(leak: Leak<'a>, inference: &Inference) -> Option<Leak<'a>> {

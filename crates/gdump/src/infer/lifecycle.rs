@@ -289,8 +289,11 @@ fn has_hijacked(group: GroupRef<'_>, graph: &Graph) -> bool {
     {
         return false;
     }
+    let is_in_a_client = group.own_functions().next().is_some_and(|it| it.name.is_method())
+        && group.is_in_another_component();
     group.has_role(Role::Relay)
         || (group.has_role(Role::Connection)
+            && !is_in_a_client
             && SPEAKS_FOR_GROUP.is_reached(handlers_without_client(graph, group), group.count))
 }
 

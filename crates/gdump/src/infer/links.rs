@@ -15,6 +15,7 @@ use crate::evidence::{Needs, Pair, Sign, Signal, Waiters, Witness};
 use crate::finding::Basis;
 use crate::graph::{EdgeKind, NodeId, ObjectKind};
 use crate::snapshot::{GroupRef, Snapshot};
+use crate::tuning::STAMP_ERROR_MINUTES;
 
 const MAX_CANDIDATES: usize = 3;
 
@@ -30,7 +31,8 @@ pub(super) fn add(
     let candidates = Candidates::new(snapshot, inference, objects.len());
     for &object in objects {
         let waiters = Waiters::new(snapshot, &inference.graph, object);
-        let search = Search::new(&waiters, inference);
+        let must_end = waiters.iter().any(|it| inference.activity(it).job == Some(Job::Shutdown));
+        let search = Search { waiters: &waiters, inference, must_end };
         let (mut signs, mut is_served) = (Vec::new(), false);
         for other in candidates.near(&waiters, inference) {
             let pair = waiters.with(other);
@@ -73,12 +75,7 @@ struct Search<'a> {
     must_end: bool,
 }
 
-impl<'a> Search<'a> {
-    fn new(waiters: &'a Waiters<'a>, inference: &'a Inference) -> Self {
-        let must_end = |waiter: GroupRef<'_>| inference.activity(waiter).job == Some(Job::Shutdown);
-        Self { waiters, inference, must_end: waiters.iter().any(must_end) }
-    }
-
+impl Search<'_> {
     /// The signs of all witnesses, less those that a refutation with as firm a basis overrules.
     fn signs(&self, pair: &Pair<'_>, witnesses: &[&dyn Witness]) -> Vec<Sign> {
         let is_lock = self.waiters.kind.is_lock();
@@ -96,7 +93,7 @@ impl<'a> Search<'a> {
         signs.retain(|sign| pair.other.snapshot.uses(sign.signal.row().name));
         let refutations = signs.iter().filter(|sign| sign.signal.row().needs == Needs::Refutes);
         let refuted = refutations.map(|sign| sign.basis).max();
-        signs.retain(|sign| Some(sign.basis) > refuted || sign.signal.is_ring());
+        signs.retain(|sign| Some(sign.basis) > refuted);
         signs
     }
 
@@ -114,7 +111,8 @@ impl<'a> Search<'a> {
     }
 
     fn coincides(&self, sign: Sign) -> bool {
-        self.waiters.oldest > 0 && self.waiters.coincide_with(sign.members.longest_wait)
+        let oldest = self.waiters.oldest;
+        oldest > 0 && sign.members.longest_wait.abs_diff(oldest) <= STAMP_ERROR_MINUTES
     }
 
     /// Whether the goroutines can have had the lock since before the first waiter came.
@@ -132,7 +130,11 @@ impl<'a> Search<'a> {
             && ((self.waiters.kind == ObjectKind::RwMutex && other.class != WaitClass::Lock)
                 || (is_past_the_lock
                     && (pair.in_same_object.is_none() || other.class == WaitClass::Lock)));
-        if is_crowd && !may_be_many {
+        // A goroutine that blocks itself does so before others queue. Only a reader needs a writer first.
+        let came_later = pair.is_waiter
+            && members.longest_wait < self.waiters.oldest
+            && matches!(sign.signal, Signal::CalledBack | Signal::InTheType);
+        if (is_crowd && !may_be_many) || came_later {
             return false;
         }
         let is_in_a_call = !other.waits_at_top_level();

@@ -107,12 +107,13 @@ impl<'a> Outage<'a> {
         let Some(link) = self.inference.link(waiter.index) else { return false };
         let blocker = self.snapshot.group(link.members.group);
         let is_suspect = |group| self.inference.concern(group).level >= Level::Suspicious;
-        // Callers with a deadline never look old.
+        // Callers with a deadline never look old, and those that wait for a pool's slot have one.
         let are_queued =
             waiter.count >= MIN_PATTERN && self.inference.activity(waiter).is_held_up();
         let is_old = link.members.shortest_wait >= self.snapshot.thresholds().stuck_minutes;
         blocker != waiter
             && match link.signal {
+                Signal::KeepsSlot => are_queued && is_old,
                 Signal::PastTheWait if waiter.class == WaitClass::WaitGroup => {
                     waiter.count >= MIN_PATTERN && is_old
                 }
@@ -142,9 +143,15 @@ impl<'a> Outage<'a> {
         let has_collapsed = queued >= FLOOD
             || at_locks >= COLLAPSED_LOCK
             || (queued >= PILE && is_parked && self.snapshot.is_whole());
+        // Holders that rest show no trouble of their own, nor do waiters with a deadline.
+        let is_behind_holders = |it: GroupRef<'_>| {
+            let signal = inference.link(it.index).map(|link| link.signal);
+            matches!(signal, Some(Signal::KeepsSlot | Signal::PastTheWait)) && self.is_a_victim(it)
+        };
+        let holds_slots = !is_at_work && self.groups().any(is_behind_holders);
 
         let level = match () {
-            () if self.is_lock_cycle() || has_collapsed => Level::Alarm,
+            () if self.is_lock_cycle() || has_collapsed || holds_slots => Level::Alarm,
             () if is_at_work && at_locks >= LONG_QUEUE => Level::Suspicious,
             () if !is_at_work && self.are_piling_handlers(end, least_handlers) => Level::Suspicious,
             () if is_at_work || !is_young => Level::Normal,

@@ -100,11 +100,6 @@ impl Candidate {
         candidate
     }
 
-    /// A warning, unless there is a doubt.
-    pub fn unless(rule: &RuleInfo, doubt: Option<&str>, title: impl Into<String>) -> Self {
-        Self::at(rule, if doubt.is_some() { Level::Suspicious } else { Level::Alarm }, doubt, title)
-    }
-
     /// Adds groups that it concerns. The first that are added are those that it is about.
     pub fn groups(mut self, groups: &[GroupRef<'_>]) -> Self {
         let indexes = groups.iter().map(|group| group.index);

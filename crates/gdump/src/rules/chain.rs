@@ -169,9 +169,6 @@ impl<'a> ChainRef<'a> {
         let has = if self.is_proved_cycle() { "already holds" } else { "probably holds" };
         let (waiter, caller, object) = (place(end), outer_caller(end), &link.object.label);
         let story = match (&names[..], link.object.kind) {
-            ([name], _) if sign.signal == Signal::OppositeOrder => {
-                format!("goroutines in {name} took the same locks in opposite order")
-            }
             ([name], _) if self.cycle().len() > 1 || sign.signal.is_ring() => {
                 format!("goroutines in {name} wait for each other")
             }
@@ -198,8 +195,7 @@ impl<'a> ChainRef<'a> {
             inference.link(group).is_some_and(|sign| {
                 sign.basis >= Basis::Address
                     && sign.signal != Signal::SameObject
-                    && (self.cycle().len() > 1
-                        || matches!(sign.signal, Signal::OppositeOrder | Signal::LockedInTheSource))
+                    && (self.cycle().len() > 1 || sign.signal == Signal::LockedInTheSource)
             })
         };
         self.is_alarm()

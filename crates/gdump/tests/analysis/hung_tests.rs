@@ -136,3 +136,12 @@ fn only_the_goroutines_of_a_bubble_are_blamed_for_its_deadlock() {
         assert_eq!((finding.kind, finding.count, place(finding).0), (kind, 1, "app/kv.inside"));
     }
 }
+
+#[test]
+fn an_earlier_test_s_leftover_is_not_the_cause() {
+    let process = Process::aged(2)
+        .with(go("chan send", 0, "app.First.func1:6").by("app.First"))
+        .with(test("select", "app.(*Queue).Pop:16 app.TestPop:9").late());
+    let finding = timed_out("TestPop (1m30s)", process);
+    assert_eq!(place(&finding), ("app.(*Queue).Pop", Some(16)));
+}

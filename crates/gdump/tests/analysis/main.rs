@@ -5,6 +5,7 @@ mod builder;
 mod catalog;
 mod comparisons;
 mod configuration;
+mod exceptions;
 mod gate;
 mod hide_idle;
 mod hung_tests;

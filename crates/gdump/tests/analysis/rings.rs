@@ -118,7 +118,7 @@ fn a_title_counts_those_at_an_abandoned_lock_with_those_behind_them() {
 }
 
 #[test]
-fn two_that_were_each_handed_the_other_s_lock_are_a_proved_ring() {
+fn two_that_were_each_handed_the_other_s_lock_are_a_likely_ring() {
     let transfer = |id: u32, from: u64, to: u64| {
         format!(
             "goroutine {id} [sync.Mutex.Lock, 25 minutes]:\n\
@@ -133,6 +133,6 @@ fn two_that_were_each_handed_the_other_s_lock_are_a_proved_ring() {
     let taker = "goroutine 24 [running]:\nruntime/pprof.writeGoroutineStacks()\n\t/go/pprof.go:819 +0x1\n\n";
     let dump = dump_of(&[taker, main, &transfer(22, a, b), &transfer(23, b, a)].concat());
     let first = gdump::analyze(dump).findings()[0].clone();
-    assert_eq!((first.rule.as_str(), first.severity), ("lock-cycle", Severity::Error));
-    assert!(first.title.ends_with("in opposite order"), "{}", first.title);
+    assert_eq!((first.rule.as_str(), first.severity), ("lock-cycle", Severity::Warning));
+    assert!(first.title.starts_with("likely deadlock"), "{}", first.title);
 }

@@ -4,7 +4,7 @@ use crate::catalog::Role;
 use crate::display::{agree, counted};
 use crate::evidence::Progress;
 use crate::finding::FindingKind;
-use crate::infer::{Cohort, Job, Wait, controller_name};
+use crate::infer::{Cohort, Job, Level, Wait, controller_name};
 use crate::rules::phrases::{how_to_settle, place};
 use crate::rules::{Candidate, Context, RuleInfo};
 use crate::snapshot::GroupRef;
@@ -30,10 +30,11 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let failing = failing_reflectors(context);
     let failing_count: u64 = failing.iter().map(|group| group.count).sum();
 
-    let age = snapshot.clock.longest_wait;
-    let has_had_time = age >= snapshot.thresholds().leak_minutes;
-    let is_lasting = (has_had_time && began_long_ago(context, &waiters, &failing))
-        || has_not_moved(context, &waiters);
+    let has_had_time = snapshot.clock.longest_wait >= snapshot.thresholds().leak_minutes;
+    let has_not_moved = context.history.is_some_and(|it| it.spans_minutes(GROWN_MINUTES))
+        && matches!(context.inference.progress(waiters.main()), Progress::Unmoved(..));
+    let is_lasting = has_not_moved || (has_had_time && began_long_ago(context, &waiters, &failing));
+    let level = if is_lasting { Level::Alarm } else { Level::Suspicious };
     let doubt = (!is_lasting).then_some("this wait polls, so it may have only just begun");
     let subject = match controller_name(waiters.main()).filter(|_| waiters.groups.len() == 1) {
         Some(name) if waiters.main().has_role(Role::Worker) => {
@@ -43,7 +44,7 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     };
     let title =
         format!("{subject} {} for informer caches to sync", agree(waiters.count, "waits", "wait"));
-    let mut candidate = Candidate::unless(&INFO, doubt, title)
+    let mut candidate = Candidate::at(&INFO, level, doubt, title)
         .groups(&waiters.groups)
         .groups(&failing)
         .roots(&failing)
@@ -84,10 +85,4 @@ fn began_long_ago(context: Context<'_>, waiters: &Cohort<'_>, failing: &[GroupRe
     };
     let mut first_ids = failing.iter().filter_map(|group| group.goroutine_ids.first());
     waiters.groups.iter().any(is_old) || first_ids.any(|&id| snapshot.clock.is_old_id(id))
-}
-
-/// Whether the same goroutines have waited through dumps that are minutes apart.
-fn has_not_moved(context: Context<'_>, waiters: &Cohort<'_>) -> bool {
-    context.history.is_some_and(|history| history.spans_minutes(GROWN_MINUTES))
-        && matches!(context.inference.progress(waiters.main()), Progress::Unmoved(..))
 }

@@ -2,7 +2,7 @@
 
 use crate::display::{agree, counted};
 use crate::finding::FindingKind;
-use crate::infer::{Buildup, Wait};
+use crate::infer::{Buildup, Level, Wait};
 use crate::rules::phrases::place;
 use crate::rules::{Candidate, Context, RuleInfo};
 use crate::tuning::BUILT_UP;
@@ -40,7 +40,9 @@ pub(in crate::rules) fn check(context: Context<'_>) -> Vec<Candidate> {
     let doubt = (!is_lasting).then_some(
         "nothing shows that they have waited long; the connection may be just coming up",
     );
-    let candidate =
-        Candidate::unless(&INFO, doubt, title).groups(&callers.groups).roots(&[callers.main()]);
-    vec![candidate.evidence([format!("made in {}", place(callers.main()))])]
+    let level = if is_lasting { Level::Alarm } else { Level::Suspicious };
+    let candidate = Candidate::at(&INFO, level, doubt, title).groups(&callers.groups);
+    vec![
+        candidate.roots(&[callers.main()]).evidence([format!("made in {}", place(callers.main()))]),
+    ]
 }
