@@ -33,7 +33,7 @@ pub use crate::edits::{declared_at, end_of_package_clause, with_calls_wrapped};
 #[doc(hidden)]
 pub use crate::folders::module_in;
 use crate::folders::{Folders, Found, import_path};
-use crate::model::{DeclId, MAX_LOWERED_BYTES, PackageId, Program};
+use crate::model::{DeclId, MAX_LOWERED_BYTES, PARSED_AHEAD, PackageId, Program};
 use crate::reader::Reader;
 use crate::stacks::{Stacks, has_name, is_on_a_channel};
 
@@ -163,8 +163,8 @@ impl State {
         let mut is_seen = foldhash::HashSet::default();
         let frames: Vec<&Frame> =
             stacks.iter().flat_map(frames_of).filter(|&it| is_seen.insert(it)).collect();
-        let packages: Vec<_> = frames.iter().filter_map(|it| self.meet(folders, it)).collect();
-        self.program.read_all(packages.into_iter().map(|(package, _)| package));
+        let named = frames.iter().filter_map(|it| self.meet(folders, it)).collect();
+        self.program.read_named(named);
         for frame in frames {
             decls.insert(frame, self.locate(folders, frame));
         }
@@ -180,12 +180,15 @@ impl Source for GoSource {
         let state = &mut *self.state();
         state.was_asked = true;
         let (stacks, program) = (state.stacks(&self.folders, all), &mut state.program);
-        let asked = (0..all.len()).filter(|&it| all[it].is_asked);
-        program.parse_ahead(asked.filter_map(|it| stacks.decl(it, 0)), MAX_LOWERED_BYTES / 4);
         let mut steps = Vec::new();
         for (index, stack) in all.iter().enumerate() {
             // Most of what may be parsed is kept for the other ends of the first waits.
-            let is_asked = stack.is_asked && program.bytes_left > MAX_LOWERED_BYTES / 4 * 3;
+            let spare_bytes = program.bytes_left.saturating_sub(MAX_LOWERED_BYTES / 4 * 3);
+            if index.is_multiple_of(PARSED_AHEAD) {
+                let asked = (index..all.len()).take(PARSED_AHEAD).filter(|&it| all[it].is_asked);
+                program.parse_ahead(asked.filter_map(|it| stacks.decl(it, 0)), spare_bytes);
+            }
+            let is_asked = stack.is_asked && spare_bytes > 0;
             state.is_cut_short |= stack.is_asked && !is_asked;
             let at = is_asked.then(|| stacks.wait(program, index)).flatten();
             // A line that cannot wait as the dump says is of another revision.

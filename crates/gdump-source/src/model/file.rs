@@ -1,7 +1,7 @@
 //! A Go file, cut into its top-level declarations without being parsed.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use gdump::code::Snippet;
 
@@ -13,11 +13,11 @@ const MAX_LINE_CHARS: usize = 200;
 pub(crate) struct File {
     /// As it is shown.
     pub path: String,
-    pub text: Arc<str>,
-    pub chunks: Vec<Chunk>,
+    pub text: Arc<String>,
+    pub chunks: Box<[Chunk]>,
     /// The name and the path of each import.
     pub imports: Vec<(String, String)>,
-    line_starts: Vec<u32>,
+    line_starts: OnceLock<Box<[u32]>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,14 +37,20 @@ pub(crate) struct Chunk {
 }
 
 impl File {
-    pub fn new(path: String, text: &str) -> Self {
-        let chunks = chunks(text);
+    pub fn new(path: String, text: String) -> Self {
+        let chunks = chunks(&text).into_boxed_slice();
         let imports = chunks.iter().filter(|it| it.keyword == Keyword::Import);
         let imports =
             imports.flat_map(|it| text[it.bytes.clone()].split(['\n', ';'])).filter_map(import);
-        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
-        let line_starts = [0].into_iter().chain(breaks).collect();
-        Self { path, imports: imports.collect(), chunks, text: text.into(), line_starts }
+        let imports = imports.collect();
+        Self { path, imports, chunks, text: text.into(), line_starts: OnceLock::new() }
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            [0].into_iter().chain(breaks.map(|at| at as u32 + 1)).collect()
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -56,7 +62,7 @@ impl File {
     }
 
     pub fn line_of(&self, byte: usize) -> u32 {
-        self.line_starts.partition_point(|&start| start as usize <= byte) as u32
+        self.line_starts().partition_point(|&start| start as usize <= byte) as u32
     }
 
     fn chunk_at_byte(&self, byte: usize) -> Option<usize> {
@@ -65,7 +71,7 @@ impl File {
     }
 
     pub fn chunk_at_line(&self, line: u32) -> Option<usize> {
-        self.chunk_at_byte(*self.line_starts.get(line.checked_sub(1)? as usize)? as usize)
+        self.chunk_at_byte(*self.line_starts().get(line.checked_sub(1)? as usize)? as usize)
     }
 
     /// The chunks that have this as a whole word, or this text if it ends in a mark.
@@ -120,7 +126,7 @@ impl File {
 
     pub fn snippet(&self, line: u32) -> Snippet {
         let skipped = (line as usize).saturating_sub(1 + LINES_BEFORE);
-        let start = self.line_starts.get(skipped).map_or(self.text.len(), |&it| it as usize);
+        let start = self.line_starts().get(skipped).map_or(self.text.len(), |&it| it as usize);
         let lines = self.text[start..].lines().take(line as usize + LINES_AFTER - skipped);
         let mut snippet = Snippet::default();
         snippet.lines =
@@ -235,7 +241,7 @@ mod tests {
     use super::*;
 
     fn names(text: &str) -> Vec<String> {
-        let file = File::new("a.go".into(), text);
+        let file = File::new("a.go".into(), text.into());
         (0..file.chunks.len()).flat_map(|chunk| file.names_in(chunk)).collect()
     }
 
@@ -260,8 +266,10 @@ mod tests {
 
     #[test]
     fn only_whole_words_are_mentions() {
-        let file =
-            File::new("a.go".into(), "func A() { mu.Lock() }\n// mu\nfunc B() { emu.Lock() }");
+        let file = File::new(
+            "a.go".into(),
+            "func A() { mu.Lock() }\n// mu\nfunc B() { emu.Lock() }".into(),
+        );
         assert_eq!(file.mentions("mu"), [0]);
     }
 }

@@ -37,8 +37,9 @@ use crate::parallel;
 /// megabytes a second.
 pub(crate) const MAX_LOWERED_BYTES: usize = 1 << 20;
 
-/// Trees take a hundred times their text, so only this many declarations are parsed ahead.
-const PARSED_AHEAD: usize = 32;
+/// Trees take a hundred times their text, so only so many declarations and bytes are parsed ahead.
+pub(crate) const PARSED_AHEAD: usize = 32;
+const BYTES_AHEAD: usize = 64 << 10;
 /// Less text than this is parsed before a thread has started.
 const BYTES_FOR_A_THREAD: usize = 2 << 10;
 
@@ -82,7 +83,7 @@ impl fmt::Debug for Program {
 #[derive(Debug)]
 pub(crate) struct Text {
     decl: DeclId,
-    file: Arc<str>,
+    file: Arc<String>,
     bytes: Range<usize>,
     first_line: u32,
     /// The types that it declares inside a function.
@@ -201,11 +202,12 @@ impl Program {
                 continue;
             }
             bytes += self.file(decl.file).text_of(decl.chunk).len();
-            if bytes > most_bytes {
+            if bytes > most_bytes.min(BYTES_AHEAD) {
                 break;
             }
             new.insert(decl);
         }
+        self.read_all(Vec::from_iter(new.iter().map(|&decl| self.package_of(decl))));
         let (new, files) = (Vec::from_iter(new), &self.files);
         let threads = self.folders.threads.min(bytes / BYTES_FOR_A_THREAD);
         let trees =
@@ -232,6 +234,7 @@ impl Program {
             self.unparsed.insert(decl);
             return None;
         };
+        self.read(self.package_of(decl));
         let first = self.funcs.len();
         lower::declaration(self, text, &tree);
         self.lowered.insert(decl, first..self.funcs.len());
@@ -242,8 +245,8 @@ impl Program {
     pub fn load(&mut self, package: PackageId, word: &str) -> bool {
         let mut is_whole = self.load_in(package, word);
         if self.is_exported(package, word) {
-            for other in self.on_stacks.clone() {
-                is_whole &= !self.imports(other, package) || self.load_in(other, word);
+            for importer in self.importers(package) {
+                is_whole &= self.load_in(importer, word);
             }
         }
         is_whole
@@ -270,7 +273,7 @@ impl Program {
             }
         }
         for batch in decls.chunks(PARSED_AHEAD) {
-            self.parse_ahead(batch.iter().copied(), self.bytes_left.min(MAX_LOWERED_BYTES / 4));
+            self.parse_ahead(batch.iter().copied(), self.bytes_left);
             for &decl in batch {
                 is_whole &= self.lower(decl).is_some();
             }

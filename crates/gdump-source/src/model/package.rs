@@ -1,9 +1,12 @@
 //! Finds and reads packages, and chooses the files that were built.
+//!
+//! The files that a dump names are read first, and the rest of a package once its code is needed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
 use gdump::Frame;
+use memchr::memmem;
 
 use super::file::{File, Keyword};
 use super::{DeclId, FileId, PackageId, Program};
@@ -17,7 +20,7 @@ pub(crate) struct Package {
     /// Its folder as a dump prints it.
     pub built_in: String,
     pub is_in_checkout: bool,
-    /// Its folder and how that is shown, until it has been read.
+    /// Its folder and how that is shown, until all of it has been read.
     unread: Option<(PathBuf, String)>,
     pub files: Vec<FileId>,
     /// The files that seem to be of another build.
@@ -25,7 +28,8 @@ pub(crate) struct Package {
     /// Whether it has source, all of which could be read.
     pub is_whole: bool,
     names: HashMap<String, DeclId>,
-    imports: HashSet<String>,
+    /// What any of its files imports, once that has been asked.
+    imports: Option<HashSet<String>>,
 }
 
 impl Program {
@@ -58,9 +62,25 @@ impl Program {
         Some(self.add_package(&path, self.folders.package(&path)))
     }
 
-    pub(super) fn imports(&mut self, package: PackageId, other: PackageId) -> bool {
-        self.read(package);
-        package != other && self.packages[package].imports.contains(&self.packages[other].path)
+    /// The packages on the stacks that import this one.
+    pub(super) fn importers(&mut self, package: PackageId) -> Vec<PackageId> {
+        let unasked = self.on_stacks.iter().filter(|&&id| self.packages[id].imports.is_none());
+        let unasked: Vec<PackageId> = unasked.copied().collect();
+        let (packages, files, in_dumps) =
+            (&self.packages, &self.files, (&self.in_dumps, self.has_tests));
+        let imports = parallel::map(&unasked, self.folders.threads, |&id| {
+            let heads = packages[id].list_unread(files, in_dumps, with_imports).files;
+            let all = heads.iter().chain(packages[id].files.iter().map(|&it| &files[it].1));
+            all.flat_map(|file| &file.imports).map(|(_, path)| path.clone()).collect()
+        });
+        for (id, imports) in unasked.into_iter().zip(imports) {
+            self.packages[id].imports = Some(imports);
+        }
+        let path = &self.packages[package].path;
+        let is_importer = |&id: &PackageId| {
+            id != package && self.packages[id].imports.as_ref().is_some_and(|it| it.contains(path))
+        };
+        self.on_stacks.iter().copied().filter(is_importer).collect()
     }
 
     /// Notes the package of a frame, which is not read yet.
@@ -85,8 +105,10 @@ impl Program {
     }
 
     pub fn file_in(&mut self, package: PackageId, name: &str) -> Option<FileId> {
-        self.read(package);
-        self.packages[package].files.iter().copied().find(|&it| self.file(it).name() == name)
+        self.packages[package].file_named(name, &self.files).or_else(|| {
+            self.read(package);
+            self.packages[package].file_named(name, &self.files)
+        })
     }
 
     /// The declaration of a name, or of `Type.Method`.
@@ -113,86 +135,136 @@ impl Program {
         }
     }
 
-    /// Reads packages side by side, and adds them in the order given.
-    pub fn read_all(&mut self, packages: impl IntoIterator<Item = PackageId>) {
-        let take = |id: PackageId| Some((id, self.packages[id].unread.take()?));
-        let unread: Vec<_> = packages.into_iter().filter_map(take).collect();
-        let (in_dumps, has_tests) = (&self.in_dumps, self.has_tests);
-        let listings = parallel::map(&unread, self.folders.threads, |(_, (folder, shown))| {
-            Listing::read(folder, shown, in_dumps, has_tests)
+    /// Reads the files that a dump names side by side, but not the rest of their packages.
+    pub fn read_named(&mut self, mut named: Vec<(PackageId, String)>) {
+        named.sort_unstable();
+        named.dedup();
+        let (packages, files) = (&self.packages, &self.files);
+        named.retain(|(id, name)| {
+            is_go_file(name) && packages[*id].file_named(name, files).is_none()
         });
-        for ((id, _), listing) in unread.into_iter().zip(listings) {
-            let package = &mut self.packages[id];
-            (package.left_out, package.is_whole) = (listing.left_out, listing.is_whole);
-            for (is_in_dump, file) in listing.files {
-                self.add_file(id, file, is_in_dump);
-            }
+        let read = parallel::map(&named, self.folders.threads, |(id, name)| {
+            let (folder, shown) = packages[*id].unread.as_ref()?;
+            Some((*id, File::new(format!("{shown}{name}"), read_file(&folder.join(name))?)))
+        });
+        for (id, file) in read.into_iter().flatten() {
+            self.add_file(id, file);
         }
     }
 
-    /// A file that declares again what a likelier one has declared is of another build.
-    fn add_file(&mut self, id: PackageId, file: File, is_in_dump: bool) {
-        let (package, mut names) = (&mut self.packages[id], Vec::new());
-        for chunk in 0..file.chunks.len() {
-            let decl = DeclId { file: self.files.len(), chunk };
-            let own = file
-                .names_in(chunk)
-                .into_iter()
-                .filter(|it| !["", "_", "init"].contains(&it.as_str()));
-            names.extend(own.map(|name| (name, decl)));
+    /// Reads the rest of packages side by side, and adds them in the order given.
+    pub(super) fn read_all(&mut self, packages: impl IntoIterator<Item = PackageId>) {
+        let mut is_seen = HashSet::default();
+        let is_new = |&id: &PackageId| self.packages[id].unread.is_some() && is_seen.insert(id);
+        let unread: Vec<PackageId> = packages.into_iter().filter(is_new).collect();
+        let (packages, files, in_dumps) =
+            (&self.packages, &self.files, (&self.in_dumps, self.has_tests));
+        let listings = parallel::map(&unread, self.folders.threads, |&id| {
+            packages[id].list_unread(files, in_dumps, |text| text)
+        });
+        for (id, listing) in unread.into_iter().zip(listings) {
+            let package = &mut self.packages[id];
+            (package.left_out, package.is_whole) = (listing.left_out, listing.is_whole);
+            package.unread = None;
+            for file in listing.files {
+                self.add_file(id, file);
+            }
+            self.choose_files(id);
         }
-        if !is_in_dump
-            && file.is_conditional()
-            && names.iter().any(|(it, _)| package.names.contains_key(it))
-        {
-            package.left_out.push(file.path);
-            return;
-        }
-        for (name, decl) in names {
-            package.names.entry(name).or_insert(decl);
-        }
-        package.imports.extend(file.imports.iter().map(|(_, path)| path.clone()));
-        package.files.push(self.files.len());
+    }
+
+    fn add_file(&mut self, id: PackageId, file: File) {
+        self.packages[id].files.push(self.files.len());
         self.files.push((id, file));
+    }
+
+    /// Notes a package's names. A file that declares again what a likelier one has is of another build.
+    fn choose_files(&mut self, id: PackageId) {
+        let package = &mut self.packages[id];
+        let mut all = std::mem::take(&mut package.files);
+        all.sort_by_cached_key(|&it| {
+            let file = &self.files[it].1;
+            let is_in_dump = self.in_dumps.contains(&file.path);
+            (!is_in_dump, file.is_conditional(), !file.is_for_linux(), &file.path)
+        });
+        for file_id in all {
+            let (file, mut names) = (&self.files[file_id].1, Vec::new());
+            for chunk in 0..file.chunks.len() {
+                let mut own = file.names_in(chunk);
+                own.retain(|it| !["", "_", "init"].contains(&it.as_str()));
+                names.extend(own.into_iter().map(|name| (name, DeclId { file: file_id, chunk })));
+            }
+            if !self.in_dumps.contains(&file.path)
+                && file.is_conditional()
+                && names.iter().any(|(it, _)| package.names.contains_key(it))
+            {
+                package.left_out.push(file.path.clone());
+                continue;
+            }
+            for (name, decl) in names {
+                package.names.entry(name).or_insert(decl);
+            }
+            package.files.push(file_id);
+        }
     }
 }
 
 /// The files of one folder.
+#[derive(Default)]
 struct Listing {
-    /// Likeliest to be in the build first, each with whether a dump names it.
-    files: Vec<(bool, File)>,
+    files: Vec<File>,
     left_out: Vec<String>,
     is_whole: bool,
 }
 
-impl Listing {
-    fn read(folder: &Path, shown: &str, in_dumps: &HashSet<String>, has_tests: bool) -> Self {
+impl Package {
+    fn file_named(&self, name: &str, files: &[(PackageId, File)]) -> Option<FileId> {
+        self.files.iter().copied().find(|&it| files[it].1.name() == name)
+    }
+
+    /// Reads some part of each file that it does not have yet.
+    fn list_unread(
+        &self,
+        files: &[(PackageId, File)],
+        (in_dumps, has_tests): (&HashSet<String>, bool),
+        part: fn(String) -> String,
+    ) -> Listing {
+        let Some((folder, shown)) = &self.unread else { return Listing::default() };
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let mut names: Vec<String> =
             entries.filter_map(|it| it.file_name().into_string().ok()).collect();
-        names.retain(|name| name.ends_with(".go") && !name.starts_with(['.', '_']));
+        names.retain(|name| is_go_file(name));
+        names.sort_unstable();
         // Only the package under test has its tests built.
         let is_test = |name: &String| name.ends_with("_test.go");
         let is_in_dump = |name: &String| in_dumps.contains(&format!("{shown}{name}"));
         let is_tested = has_tests && names.iter().any(is_in_dump);
-        let (mut files, mut left_out, mut is_whole) = (Vec::new(), Vec::new(), true);
-        for name in &names {
+        let mut listing = Listing { is_whole: true, ..Listing::default() };
+        for name in names.iter().filter(|name| self.file_named(name, files).is_none()) {
             let path = format!("{shown}{name}");
             if is_test(name) && !is_tested {
-                left_out.push(path);
+                listing.left_out.push(path);
                 continue;
             }
             match read_file(&folder.join(name)) {
-                Some(text) if is_bulk(&text) && !is_in_dump(name) => left_out.push(path),
-                Some(text) => files.push((is_in_dump(name), File::new(path, &text))),
-                None => is_whole = false,
+                Some(text) if is_bulk(&text) && !is_in_dump(name) => listing.left_out.push(path),
+                Some(text) => listing.files.push(File::new(path, part(text))),
+                None => listing.is_whole = false,
             }
         }
-        files.sort_by_cached_key(|(is_in_dump, it)| {
-            (!is_in_dump, it.is_conditional(), !it.is_for_linux(), it.path.clone())
-        });
-        Self { files, left_out, is_whole }
+        listing
     }
+}
+
+fn is_go_file(name: &str) -> bool {
+    name.ends_with(".go") && !name.starts_with(['.', '_'])
+}
+
+/// The text up to the end of its imports, or further.
+fn with_imports(text: String) -> String {
+    let find = |from: usize, word| memmem::find(&text.as_bytes()[from..], word).map(|at| from + at);
+    let last_import = memmem::find_iter(text.as_bytes(), "\nimport ").last().unwrap_or(0);
+    text[..find(last_import, b"\nfunc ").unwrap_or(text.len())].to_owned()
 }
 
 /// Whether it is large, generated, and shows no sign of a part in any wait.
@@ -202,5 +274,5 @@ fn is_bulk(text: &str) -> bool {
     let signs = ["<-", "chan ", "close(", "ock()", ".Done", ".Signal", ".Broadcast"];
     text.len() > LARGE_BYTES
         && head.any(|line| line.starts_with("// Code generated") && line.contains("DO NOT EDIT"))
-        && !signs.iter().any(|it| memchr::memmem::find(text.as_bytes(), it.as_bytes()).is_some())
+        && !signs.iter().any(|it| memmem::find(text.as_bytes(), it.as_bytes()).is_some())
 }
