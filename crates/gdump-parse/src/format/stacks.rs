@@ -23,8 +23,9 @@ pub(crate) struct Stack {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Known {
     pub stack: Stack,
-    pub with_pointers: u64,
-    pub system_calls: u64,
+    pub with_pointers: [u64; 2],
+    /// Only of the innermost frames, to keep the tables small.
+    pub system_calls: u32,
 }
 
 #[derive(Debug, Clone, Default)]

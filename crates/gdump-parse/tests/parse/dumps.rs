@@ -107,6 +107,25 @@ fn a_crash_is_a_repeat_only_with_the_same_message() {
 }
 
 #[test]
+fn a_deep_stack_that_was_seen_before_keeps_all_its_pointers() {
+    for (depth, system_call) in [(64, 0), (65, 31), (100, 0), (100, 32), (128, 0), (129, 0)] {
+        let frame = |at: u64| match at {
+            _ if at == system_call => "syscall.Syscall(0x1, 0x2, 0x3)\n\t/s.go:6 +0x2\n".to_owned(),
+            _ => format!("main.(*T).f{at}({:#x})\n\t/m.go:{at} +0x1\n", 0xc000010000 + 8 * at),
+        };
+        let frames: String = (0..depth).map(frame).collect();
+        let creator = "created by main.main\n\t/m.go:9 +0x3\n";
+        let goroutine = |id| format!("goroutine {id} [syscall]:\n{frames}{creator}\n");
+        let dump =
+            gdump_parse::parse((2..6).map(goroutine).collect::<String>()).unwrap().dumps.remove(0);
+        let (first, second) = (dump.goroutine(0).unwrap(), dump.goroutine(1).unwrap());
+        assert_eq!(second.pointers().count() as u64, depth - 1);
+        assert!(first.pointers().eq(second.pointers()), "{depth}");
+        assert_eq!(first.descriptor(), second.descriptor());
+    }
+}
+
+#[test]
 fn a_stack_that_was_seen_before_is_read_as_if_it_were_new() {
     let goroutine = |id: u64, state: &str, arguments: &str, registers: &str, parent: &str| {
         format!(

@@ -136,13 +136,16 @@ impl TracebackReader {
     /// Does for a known stack what reading its body would do.
     #[inline]
     fn take_skimmed(&mut self, known: Known, cursor: &mut Cursor<'_>) {
-        let (Self { skim, draft, .. }, mut left) = (self, known.with_pointers);
+        let Self { skim, draft, .. } = self;
         let (body, rest) = cursor.rest().split_at(skim.length);
-        while left != 0 {
-            let frame = left.trailing_zeros();
-            let (start, end) = skim.arguments[frame as usize];
-            draft.add_pointers(frame, &body[start..end], known.system_calls >> frame & 1 == 1);
-            left &= left - 1;
+        for (first, mut left) in [0, u64::BITS].into_iter().zip(known.with_pointers) {
+            while left != 0 {
+                let frame = first + left.trailing_zeros();
+                let (start, end) = skim.arguments[frame as usize];
+                let is_system_call = known.system_calls.unbounded_shr(frame) & 1 == 1;
+                draft.add_pointers(frame, &body[start..end], is_system_call);
+                left &= left - 1;
+            }
         }
         draft.parent = skim.parent;
         draft.text.iter_mut().for_each(|text| text.extend_from_slice(body));
@@ -158,7 +161,8 @@ impl TracebackReader {
             && draft.outline.elided.is_none()
             && draft.outline.creator.is_some_and(|id| frames.entry(id).form == Form::Creator)
             && entries.len() == skim.arguments.len()
-            && entries.clone().all(|entry| entry.form != Form::Irregular);
+            && entries.clone().all(|entry| entry.form != Form::Irregular)
+            && entries.clone().skip(u32::BITS as usize).all(|entry| !entry.is_system_call);
         let hash = hash.filter(|_| is_regular);
         let key =
             hash.unwrap_or_else(|| store.hasher.hash_one((header.status_hash, &draft.outline)));
@@ -166,12 +170,13 @@ impl TracebackReader {
             let (frames, created_by) = resolve(&draft.outline, frames);
             let (status, elided) = (headers.status(header).clone(), draft.outline.elided);
             let trace = Trace::new(TraceParts { status, frames, elided, created_by });
-            Known { stack: store.add(trace), with_pointers: 0, system_calls: 0 }
+            Known { stack: store.add(trace), with_pointers: [0; 2], system_calls: 0 }
         });
         if let Some(hash) = hash {
             for (frame, entry) in entries.enumerate() {
-                known.with_pointers |= u64::from(draft.reads_arguments(entry)) << frame;
-                known.system_calls |= u64::from(entry.is_system_call) << frame;
+                let has_pointers = u64::from(draft.reads_arguments(entry));
+                known.with_pointers[frame / 64] |= has_pointers << (frame % 64);
+                known.system_calls |= u32::from(entry.is_system_call).unbounded_shl(frame as u32);
             }
             store.remember(hash, *known);
         }

@@ -8,8 +8,8 @@ use memchr::{memchr, memchr_iter, memchr2, memrchr2};
 
 use crate::grammar::line;
 
-/// A stack has a bit for each frame. Deeper ones are looked up frame by frame.
-pub(super) const MAX_FRAMES: usize = 64;
+/// A stack has a bit for each frame. Go prints at most 100, and servers with many filters come near.
+const MAX_FRAMES: usize = 128;
 /// This bounds the search in a text that has no tabs.
 const MAX_FRAME_BYTES: usize = 2 << 10;
 
