@@ -174,6 +174,7 @@ impl Program {
     }
 
     fn add_file(&mut self, id: PackageId, file: File) {
+        self.packages[id].imports = None;
         self.packages[id].files.push(self.files.len());
         self.files.push((id, file));
     }
