@@ -111,6 +111,7 @@ fn a_deep_stack_that_was_seen_before_keeps_all_its_pointers() {
     for (depth, system_call) in [(64, 0), (65, 31), (100, 0), (100, 32), (128, 0), (129, 0)] {
         let frame = |at: u64| match at {
             _ if at == system_call => "syscall.Syscall(0x1, 0x2, 0x3)\n\t/s.go:6 +0x2\n".to_owned(),
+            _ if at == system_call + 1 => "syscall.write(0x2)\n\t/s.go:7 +0x2\n".to_owned(),
             _ => format!("main.(*T).f{at}({:#x})\n\t/m.go:{at} +0x1\n", 0xc000010000 + 8 * at),
         };
         let frames: String = (0..depth).map(frame).collect();
@@ -119,9 +120,9 @@ fn a_deep_stack_that_was_seen_before_keeps_all_its_pointers() {
         let dump =
             gdump_parse::parse((2..6).map(goroutine).collect::<String>()).unwrap().dumps.remove(0);
         let (first, second) = (dump.goroutine(0).unwrap(), dump.goroutine(1).unwrap());
-        assert_eq!(second.pointers().count() as u64, depth - 1);
+        assert_eq!(second.pointers().count() as u64, depth - 2);
         assert!(first.pointers().eq(second.pointers()), "{depth}");
-        assert_eq!(first.descriptor(), second.descriptor());
+        assert_eq!([first.descriptor(), second.descriptor()], [Some(2); 2], "{depth}");
     }
 }
 
