@@ -63,7 +63,9 @@ impl Object {
         }
         let uses = object.slots.iter().flat_map(|&slot| program.usable(&program.slots[slot].uses));
         object.uses = uses.collect();
-        object.uses.sort_by_key(|&at| (program.funcs[at.func].decl, program.step(at).line));
+        object.uses.sort_by_cached_key(|&at| {
+            (program.rank_of(program.funcs[at.func].decl), program.step(at).line)
+        });
         object
     }
 

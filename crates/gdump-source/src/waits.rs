@@ -43,11 +43,12 @@ impl Reader<'_> {
     fn case(&mut self, stack: usize, at: At) -> (Case, Vec<Bug>) {
         let (used, class) = (self.program.use_at(at).clone(), self.stacks.all[stack].class);
         let object = self.object(used.slot, class == WaitClass::Lock, Some(stack));
-        let key = (object.origins.clone(), used.verb, class);
+        let verb = bugs::channels::verb_of(self.program, &object, at);
+        let key = (object.origins.clone(), verb, class);
         let (mut operand, bugs) = match self.operands.get(&key) {
             Some(known) => known.clone(),
             None if class == WaitClass::Lock => self.lock(&object),
-            None => self.other(&object, used.verb, class, &used.text),
+            None => self.other(&object, verb, class, &used.text),
         };
         self.operands.entry(key).or_insert_with(|| (operand.clone(), bugs.clone()));
         if operand.operation == Operation::Timer && self.is_after_failed_stop(at) {

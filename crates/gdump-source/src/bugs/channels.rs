@@ -5,10 +5,28 @@ use gdump::code::{Bug, BugKind, Certainty, Duty, Exit, Reach};
 use super::{bug, nobody};
 use crate::ends::Ends;
 use crate::model::Program;
-use crate::model::graph::{At, ENTRY, FuncId, Op, StepId, Verb};
+use crate::model::graph::{At, ENTRY, FuncId, Mode, Op, StepId, Verb};
 use crate::model::slots::Made;
 use crate::object::Object;
 use crate::paths::{Debt, Skip, Walk, owing_from};
+
+/// The verb of a use. `v, ok := <-ch` outside a loop takes one reply, unless it is a step of an
+/// iterator: its senders go on, or a loop calls it with a channel that was made before that loop.
+pub(crate) fn verb_of(program: &mut Program, channel: &Object, at: At) -> Verb {
+    let used = program.use_at(at);
+    if used.verb != Verb::Receive || !used.has_ok {
+        return used.verb;
+    }
+    let calls = if channel.is_local(program) { program.callers(at.func).0 } else { Vec::new() };
+    let is_with_one_channel = |&call: &At| {
+        let (step, mut makes) = (program.step(call), channel.makes(program));
+        let is_before = |make: At| make.func == call.func && program.step(make).in_loop.is_none();
+        step.in_loop.is_some() && step.mode == Mode::Now && makes.any(|(make, _)| is_before(make))
+    };
+    let is_stream = calls.iter().any(is_with_one_channel)
+        || channel.uses_by(program, &[Verb::Send]).iter().any(|&it| repeats(program, it));
+    if is_stream { Verb::Range } else { Verb::Receive }
+}
 
 /// `verb` says whether the receiver goes on until the channel is closed.
 pub(super) fn of_receiver(
@@ -23,13 +41,6 @@ pub(super) fn of_receiver(
         let duty = if verb == Verb::Range { Duty::Close } else { Duty::Send };
         return Vec::from_iter(unclosed(program, channel, duty, ends.reach));
     }
-    // `v, ok := <-reply` reads like a range, but awaits the one value that a call has asked for.
-    let receives = channel.uses_by(program, &[Verb::Range]);
-    let is_reply = closes.is_empty()
-        && sends.len() == 1
-        && channel.is_local(program)
-        && !sends.iter().chain(&receives).any(|&it| repeats(program, it));
-    let verb = if is_reply { Verb::Receive } else { verb };
     let mut bugs = Vec::new();
     if verb == Verb::Range && closes.is_empty() {
         // A loop that serves for good needs no close, so it is a fault only once its senders are gone.
@@ -98,10 +109,9 @@ pub(super) fn of_sender(program: &mut Program, channel: &Object, ends: &Ends) ->
     }
     let Some(make) = unbuffered_make(program, channel) else { return bugs };
     // Room for one value helps only if a few are sent, to a reader that need not stay.
-    let is_streamed = ends
-        .uses
-        .iter()
-        .any(|&it| program.use_at(it).verb == Verb::Range && program.use_at(it).select.is_none());
+    let is_streamed = ends.uses.iter().any(|&it| {
+        verb_of(program, channel, it) == Verb::Range && program.use_at(it).select.is_none()
+    });
     let sends = channel.uses_by(program, &[Verb::Send]);
     let is_once = sends.iter().all(|&it| !repeats(program, it));
     let is_for_one_call = is_for_one_call(program, channel);

@@ -1,6 +1,6 @@
 //! The faults in the code that would explain a wait.
 
-mod channels;
+pub(crate) mod channels;
 mod conds;
 pub(crate) mod quits;
 pub(crate) mod stops;

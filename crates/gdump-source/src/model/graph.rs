@@ -100,6 +100,8 @@ pub(crate) struct Use {
     pub base: Option<(SlotId, StepId)>,
     /// The select that it is a case of.
     pub select: Option<StepId>,
+    /// Whether it is a receive that also asks if the channel is closed.
+    pub has_ok: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -115,7 +117,7 @@ pub(crate) enum Verb {
     Signal,
     Send,
     Receive,
-    /// A receive that goes on until the channel is closed, or tests for that.
+    /// A receive that goes on until the channel is closed.
     Range,
     Close,
     /// A call of a function value, such as `cancel`.

@@ -1,6 +1,7 @@
 //! Finds and reads packages, and chooses the files that were built.
 //!
-//! The files that a dump names are read first, and the rest of a package once its code is needed.
+//! The files that a dump names are read first. The rest of a package is kept only once its code is
+//! needed, and before that at most searched for imports.
 
 use std::path::PathBuf;
 
@@ -125,8 +126,14 @@ impl Program {
             .filter(|(it, _)| it.split_once('.').is_some_and(|it| it.1 == name))
             .map(|(_, &decl)| decl)
             .collect();
-        methods.sort_unstable();
+        methods.sort_by_cached_key(|&it| self.rank_of(it));
         methods
+    }
+
+    /// Sorts first those in the files that are likeliest to be in the build, whenever each was read.
+    pub fn rank_of(&self, decl: DeclId) -> (PackageId, Option<usize>, usize) {
+        let package = self.package_of(decl);
+        (package, self.packages[package].files.iter().position(|&it| it == decl.file), decl.chunk)
     }
 
     pub(super) fn read(&mut self, package: PackageId) {

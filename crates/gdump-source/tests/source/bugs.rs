@@ -257,12 +257,54 @@ fn a_receive_with_ok_outside_a_loop_awaits_one_reply() {
 }
 
 #[test]
+fn a_reply_with_ok_is_judged_as_one_without() {
+    for receive in ["<-", "_, ok = <-"] {
+        let with_two_sends = format!(
+            "func ask(n int) (ok bool) {{\nreply := make(chan int)\ngo func() {{\nif n < 0 {{\nreturn //bug\n}}\n\
+            if n == 0 {{\nreply <- 0\nreturn\n}}\nreply <- n\n}}()\n{receive}reply //wait\nreturn\n}}"
+        );
+        Program::new(&with_two_sends)
+            .with("chan receive", "ask#wait")
+            .is_named("a closure in ask returns without sending on reply");
+        let in_a_field = format!(
+            "type Call struct{{ reply chan int }}\nfunc (c *Call) run(n int) {{\nif n < 0 {{\nreturn //bug\n}}\n\
+            c.reply <- n\n}}\nfunc ask(n int) (ok bool) {{\nc := &Call{{reply: make(chan int)}}\ngo c.run(n)\n\
+            {receive}c.reply //wait\nreturn\n}}"
+        );
+        Program::new(&in_a_field)
+            .all_asleep()
+            .with("chan receive", "ask#wait")
+            .is_named("Call.run returns without sending on c.reply");
+        let left_early = format!(
+            "func ask(n int) (ok bool) {{\nreply := make(chan int) //bug\ngo func() {{\nreply <- n //wait\n}}()\n\
+            if n < 0 {{\nreturn\n}}\n{receive}reply\nreturn\n}}"
+        );
+        Program::new(&left_early)
+            .with("chan send", "ask.func1#wait")
+            .is_named("reply is unbuffered, so its sender blocks when no reader is there");
+    }
+}
+
+#[test]
 fn a_receive_with_ok_in_a_helper_awaits_the_close_of_a_stream() {
-    let finding = Program::new(
-        "func sum(all []int) {\nch := make(chan int)\ngo func() {\nfor _, n := range all {\nch <- n\n}\n}()\n\
-        next := func() bool {\n_, ok := <-ch //wait\nreturn ok\n}\nfor next() { //call\n}\n}",
-    )
-    .with("chan receive", "sum.func2#wait sum#call")
-    .finding();
-    assert!(finding.title.starts_with("nothing ever closes ch"), "{}", finding.title);
+    for senders in [
+        "go func() {\nfor _, n := range all {\nch <- n\n}\n}()",
+        "for _, n := range all {\ngo func() {\nif n < 0 {\nreturn\n}\nch <- n\n}()\n}",
+    ] {
+        let code = format!(
+            "func sum(all []int) {{\nch := make(chan int)\n{senders}\n\
+            next := func() bool {{\n_, ok := <-ch //wait\nreturn ok\n}}\nfor next() {{ //call\n}}\n}}"
+        );
+        let finding = Program::new(&code).with("chan receive", "sum.func2#wait sum#call").finding();
+        assert!(finding.title.starts_with("nothing ever closes ch"), "{}", finding.title);
+    }
+}
+
+#[test]
+fn a_range_awaits_a_close_also_if_a_loop_makes_its_channel() {
+    let code = "func emit(ch chan int, n int) {\nif n < 0 {\nreturn\n}\nch <- n\n}\nfunc sum(all []int) {\n\
+        for _, n := range all {\nch := make(chan int)\ngo emit(ch, n)\nfor range ch { //wait\n}\n}\n}";
+    let finding = Program::new(code).with("chan receive", "sum#wait").finding();
+    assert!(finding.evidence.iter().any(|it| it.contains("closes ch")), "{:?}", finding.evidence);
+    assert!(!finding.title.contains("without sending"), "{}", finding.title);
 }

@@ -167,6 +167,25 @@ fn two_instances_are_not_called_one() {
 }
 
 #[test]
+fn crossed_arguments_are_no_ring_if_the_first_lock_was_given_up() {
+    let transfer = |unlock: &str| {
+        let (a, b) = ("0xc000100000", "0xc000200000");
+        Program::new(&format!(
+            "type Account struct{{ mu sync.Mutex }}\nfunc transfer(from, to *Account) {{\n\
+            from.mu.Lock()\n{unlock}\nto.mu.Lock() //wait\nto.mu.Unlock()\n}}"
+        ))
+        .with(LOCK, "transfer#wait")
+        .wanting(b, &format!("{a}, {b}"))
+        .with(LOCK, "transfer#wait")
+        .wanting(a, &format!("{b}, {a}"))
+    };
+    let (held, given_up) = (transfer("defer from.mu.Unlock()"), transfer("from.mu.Unlock()"));
+    assert_eq!(held.finding().rule, "lock-cycle");
+    assert_eq!(given_up.without_source().findings()[0].rule, "lock-cycle");
+    assert_eq!(given_up.finding().rule, "abandoned-lock");
+}
+
+#[test]
 fn a_syntax_error_costs_one_declaration() {
     let program = plain(
         "s.mu.Lock() //bug\nreturn nil\n}\nfunc (s *Store) Broken() { //broken\ns.mu.Lock(\nif {",

@@ -65,8 +65,25 @@ impl Program {
         self
     }
 
+    /// Gives the lock's address to the last goroutine, and arguments to its outermost function.
+    pub fn wanting(mut self, lock: &str, arguments: &str) -> Self {
+        let call = self.dump.rfind("(...)").unwrap();
+        self.dump.replace_range(call..call + "(...)".len(), &format!("({arguments})"));
+        let slow = format!(
+            "sync.runtime_SemacquireMutex(0x0?)\n\t/go/src/runtime/sema.go:95 +0x1\n\
+            sync.(*Mutex).lockSlow({lock})\n\t/go/src/sync/mutex.go:149 +0x1\n"
+        );
+        self.dump.insert_str(self.dump.rfind("sync.(*Mutex).Lock").unwrap(), &slow);
+        self
+    }
+
     pub fn since_start_up(self) -> Self {
         Self { dump: self.dump.replace("10 minutes", "60 minutes"), ..self }
+    }
+
+    /// Before any goroutine is added, makes it the runtime's report of a deadlock.
+    pub fn all_asleep(self) -> Self {
+        Self { dump: "fatal error: all goroutines are asleep - deadlock!\n".into(), ..self }
     }
 
     pub fn checkout(&self) -> (tempfile::TempDir, Arc<GoSource>) {

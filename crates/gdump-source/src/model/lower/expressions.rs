@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Lowering, Value};
 use crate::model::PackageId;
 use crate::model::file::Keyword;
-use crate::model::graph::{Callee, FuncId, Mode, Verb};
+use crate::model::graph::{Callee, FuncId, Mode, Op, Verb};
 use crate::model::resolve::Member;
 use crate::model::slots::{Key, Made, SlotId};
 use crate::model::syntax::{self, all, children, list, specs};
@@ -25,7 +25,13 @@ impl Lowering<'_> {
                 values
             }
             [only] if wanted == 2 && self.text.of(only).starts_with("<-") => {
-                vec![self.receive(only, Verb::Range), Value::PLAIN]
+                // In a loop, `v, ok :=` reads until the channel is closed.
+                let verb = if self.builder.in_loop.is_some() { Verb::Range } else { Verb::Receive };
+                let value = self.receive(only, verb);
+                if let Some(Op::Use(used)) = self.func().steps.last_mut().map(|it| &mut it.op) {
+                    used.has_ok = true;
+                }
+                vec![value, Value::PLAIN]
             }
             [only] if wanted == 2 => vec![self.value(only), Value::PLAIN],
             _ => nodes.into_iter().map(|it| self.value(it)).collect(),

@@ -258,8 +258,8 @@ impl Lowering<'_> {
         let base =
             value.base.map(|(slot, at)| (slot, if at.func == func { at.step } else { ENTRY }));
         let select = self.builder.select.filter(|_| verb == Verb::Send || verb.is_receive());
-        let at =
-            self.emit(Op::Use(Use { verb, slot, text: self.spelled(object), base, select }), line);
+        let used = Use { verb, slot, text: self.spelled(object), base, select, has_ok: false };
+        let at = self.emit(Op::Use(used), line);
         self.func().steps[at.step].mode = mode;
         self.program.slots[slot].uses.push(at);
         at
