@@ -10,22 +10,60 @@ use crate::model::slots::Made;
 use crate::object::Object;
 use crate::paths::{Debt, Skip, Walk, owing_from};
 
-/// The verb of a use. `v, ok := <-ch` outside a loop takes one reply, unless it is a step of an
-/// iterator: its senders go on, or a loop calls it with a channel that was made before that loop.
+/// How many calls up a sender is followed, to see whether it runs more than once.
+const SENDER_DEPTH: usize = 3;
+
+/// The verb of a use. `v, ok := <-ch` awaits a close, unless it takes the one reply of one sender.
 pub(crate) fn verb_of(program: &mut Program, channel: &Object, at: At) -> Verb {
-    let used = program.use_at(at);
-    if used.verb != Verb::Receive || !used.has_ok {
-        return used.verb;
+    if !is_made_for(program, channel, at) {
+        return program.use_at(at).verb;
     }
-    let calls = if channel.is_local(program) { program.callers(at.func).0 } else { Vec::new() };
-    let is_with_one_channel = |&call: &At| {
-        let (step, mut makes) = (program.step(call), channel.makes(program));
-        let is_before = |make: At| make.func == call.func && program.step(make).in_loop.is_none();
-        step.in_loop.is_some() && step.mode == Mode::Now && makes.any(|(make, _)| is_before(make))
+    let (sends, is_local) = (channel.uses_by(program, &[Verb::Send]), channel.is_local(program));
+    let is_one_of_many = |send: &At| {
+        repeats(program, *send) || runs_again(program, send.func, at, is_local, SENDER_DEPTH)
     };
-    let is_stream = calls.iter().any(is_with_one_channel)
-        || channel.uses_by(program, &[Verb::Send]).iter().any(|&it| repeats(program, it));
-    if is_stream { Verb::Range } else { Verb::Receive }
+    if sends.iter().any(is_one_of_many) { Verb::Range } else { Verb::Receive }
+}
+
+/// Whether a use is `v, ok := <-ch`, and has a new channel each time.
+fn is_made_for(program: &mut Program, channel: &Object, receive: At) -> bool {
+    if !program.use_at(receive).has_ok {
+        return false;
+    }
+    let makes: Vec<At> = channel.makes(program).map(|(make, _)| make).collect();
+    makes.into_iter().any(|make| {
+        let steps =
+            if make.func == receive.func { vec![make] } else { program.callers(make.func).0 };
+        steps.iter().any(|&it| are_in_one_turn(program, it, receive))
+    })
+}
+
+fn are_in_one_turn(program: &Program, a: At, b: At) -> bool {
+    a.func == b.func && program.step(a).in_loop == program.step(b).in_loop
+}
+
+/// Whether a function can run several times for one receive: in a loop, by recursion or as a callback.
+fn runs_again(
+    program: &mut Program,
+    func: FuncId,
+    receive: At,
+    is_local: bool,
+    depth: usize,
+) -> bool {
+    if func == receive.func || depth == 0 {
+        return false;
+    }
+    program.callers(func).0.into_iter().any(|call| {
+        // A server's loop has another request, and so another channel, in each turn.
+        if !is_local && program.funcs[call.func].decl != program.funcs[receive.func].decl {
+            return false;
+        }
+        let step = program.step(call);
+        step.mode == Mode::Passed
+            || call.func == func
+            || (step.in_loop.is_some() && !are_in_one_turn(program, call, receive))
+            || runs_again(program, call.func, receive, is_local, depth - 1)
+    })
 }
 
 /// `verb` says whether the receiver goes on until the channel is closed.
@@ -110,7 +148,8 @@ pub(super) fn of_sender(program: &mut Program, channel: &Object, ends: &Ends) ->
     let Some(make) = unbuffered_make(program, channel) else { return bugs };
     // Room for one value helps only if a few are sent, to a reader that need not stay.
     let is_streamed = ends.uses.iter().any(|&it| {
-        verb_of(program, channel, it) == Verb::Range && program.use_at(it).select.is_none()
+        let used = program.use_at(it);
+        used.verb == Verb::Range && used.select.is_none() && !is_made_for(program, channel, it)
     });
     let sends = channel.uses_by(program, &[Verb::Send]);
     let is_once = sends.iter().all(|&it| !repeats(program, it));

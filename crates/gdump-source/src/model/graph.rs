@@ -117,7 +117,7 @@ pub(crate) enum Verb {
     Signal,
     Send,
     Receive,
-    /// A receive that goes on until the channel is closed.
+    /// A receive that goes on until the channel is closed, or tests for that.
     Range,
     Close,
     /// A call of a function value, such as `cancel`.

@@ -308,3 +308,46 @@ fn a_range_awaits_a_close_also_if_a_loop_makes_its_channel() {
     assert!(finding.evidence.iter().any(|it| it.contains("closes ch")), "{:?}", finding.evidence);
     assert!(!finding.title.contains("without sending"), "{}", finding.title);
 }
+
+#[test]
+fn a_loop_that_makes_a_channel_in_each_turn_awaits_one_reply_with_ok() {
+    let code = "func look(n int, reply chan int) {\nif n < 0 {\nreturn //bug\n}\nreply <- n\n}\n\
+        func sum(all []int) {\nfor _, n := range all {\nreply := make(chan int)\ngo look(n, reply)\n\
+        _, ok := <-reply //wait\nuse(ok)\n}\n}";
+    Program::new(code)
+        .with("chan receive", "sum#wait")
+        .is_named("look returns without sending on reply");
+}
+
+#[test]
+fn one_of_several_runs_of_a_sender_owes_nothing_to_a_receive_with_ok() {
+    let emit = "func emit(n int, ch chan int) {\nif n < 0 {\nreturn\n}\nch <- n\n}\n";
+    let walk = "func walk(t *T, ch chan int) {\nif t == nil {\nreturn\n}\nwalk(t.left, ch)\nch <- t.n\n}\n";
+    for (sender, start) in [
+        (emit, "for _, n := range all {\ngo emit(n, ch)\n}"),
+        (emit, "go func() {\nfor _, n := range all {\nemit(n, ch)\n}\n}()"),
+        (walk, "go walk(root, ch)"),
+        ("", "go each(all, func(n int) {\nif n < 0 {\nreturn\n}\nch <- n\n})"),
+    ] {
+        let code = format!(
+            "{sender}func first(all []int) bool {{\nch := make(chan int)\n{start}\n_, ok := <-ch //wait\nreturn ok\n}}"
+        );
+        let finding = Program::new(&code).all_asleep().with("chan receive", "first#wait").finding();
+        let said = format!("{} {:?}", finding.title, finding.evidence);
+        assert!(said.contains("closes ch") && !said.contains("without sending"), "{start}: {said}");
+    }
+}
+
+#[test]
+fn a_channel_is_blamed_for_having_no_room_only_if_its_reader_takes_one_value() {
+    let with_reader = |reader: &str| {
+        let code = format!(
+            "func emit(n int, ch chan int) {{\nch <- n //wait\n}}\nfunc first(all []int) any {{\n\
+            ch := make(chan int) //bug\nfor _, n := range all {{\ngo emit(n, ch)\n}}\n{reader}\n}}"
+        );
+        Program::new(&code).with("chan send", "emit#wait")
+    };
+    with_reader("_, ok := <-ch\nreturn ok")
+        .is_named("ch is unbuffered, so its sender blocks when no reader is there");
+    with_reader("return func() bool {\n_, ok := <-ch\nreturn ok\n}").accuses_nothing();
+}

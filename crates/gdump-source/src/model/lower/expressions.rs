@@ -25,9 +25,7 @@ impl Lowering<'_> {
                 values
             }
             [only] if wanted == 2 && self.text.of(only).starts_with("<-") => {
-                // In a loop, `v, ok :=` reads until the channel is closed.
-                let verb = if self.builder.in_loop.is_some() { Verb::Range } else { Verb::Receive };
-                let value = self.receive(only, verb);
+                let value = self.receive(only, Verb::Range);
                 if let Some(Op::Use(used)) = self.func().steps.last_mut().map(|it| &mut it.op) {
                     used.has_ok = true;
                 }
