@@ -59,7 +59,7 @@ pub struct Report {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Comparison {
-    /// They are of one process, for [`compare`].
+    /// They are of one process, or can be, for [`compare`].
     Diff,
     /// They are of different processes, for [`fleet`](crate::fleet).
     Fleet,
@@ -228,7 +228,7 @@ impl Analyzer {
             }
         }
         let is_alone = contents.dumps.len() == 1;
-        let (mut pairs, mut of_one_process) = (0, 0);
+        let (mut pairs, mut of_one_process, mut undecided) = (0, 0, 0);
         let mut is_one_program = true;
         // The dumps that are of one process so far, each with its place in the report.
         let (mut of_series, mut places) = (Vec::new(), Vec::new());
@@ -236,10 +236,12 @@ impl Analyzer {
         while let Some(analysis) = analyses.next() {
             if let Some(next) = analyses.peek().filter(|next| !next.dump().is_repeat()) {
                 pairs += 1;
-                if compare::are_of_one_process(&analysis, next) {
-                    of_one_process += 1;
-                } else {
+                if !compare::can_be_of_one_process(&analysis, next) {
                     is_one_program &= compare::are_of_one_program(&analysis, next);
+                } else if compare::are_of_one_age(&analysis, next) {
+                    undecided += 1;
+                } else {
+                    of_one_process += 1;
                 }
             }
             // Profiles of two replicas look like two of one process, so only ids make a series.
@@ -253,7 +255,8 @@ impl Analyzer {
                 of_series.push(analysis);
             }
         }
-        let fitting = if is_one_program && 2 * of_one_process > pairs {
+        let is_series = is_one_program && 2 * of_one_process > pairs;
+        let fitting = if is_one_program && 2 * (of_one_process + undecided) > pairs {
             Comparison::Diff
         } else {
             Comparison::Fleet
@@ -261,7 +264,7 @@ impl Analyzer {
         report.comparison = (pairs > 0).then_some(fitting);
         let order = compare::put_in_order(&mut of_series);
         let mut series = compare::Series::new(View::default());
-        series.extend(of_series.into_iter().filter(|_| fitting == Comparison::Diff));
+        series.extend(of_series.into_iter().filter(|_| is_series));
         if let Some((&at, earlier)) = order[series.before_restart()..].split_last()
             && let Some(latest) = series.into_analyses().pop()
         {

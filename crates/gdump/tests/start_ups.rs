@@ -36,3 +36,12 @@ fn workers_with_other_early_ids_are_of_another_start_up() {
     assert!(are_of_one_process(&first, &dump("main.work", &[20, 21])));
     assert!(are_of_one_process(&first, &dump("main.work", &[18, 19, 6])));
 }
+
+#[test]
+fn dumps_in_which_nothing_has_moved_can_be_of_one_process() {
+    let text = [dump("main.work", &[7, 8]), dump("main.rest", &[7, 8])].concat();
+    let report = Analyzer::default().report(gdump::parse(text).unwrap(), &View::default());
+    assert_eq!(report.comparison, Some(Comparison::Diff));
+    // They can be of two replicas as well, so neither is judged by the other.
+    assert!(report.dumps.iter().all(|it| !it.compared && !it.superseded));
+}

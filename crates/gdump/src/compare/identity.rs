@@ -42,12 +42,19 @@ pub(super) fn relation(earlier: &Snapshot, later: &Snapshot) -> Relation {
 }
 
 /// Whether two dumps look like one process at two times, in either order.
-pub(crate) fn are_of_one_process(a: &Analysis, b: &Analysis) -> bool {
-    let (a, b) = (&a.snapshot, &b.snapshot);
-    let has_died = |snapshot: &Snapshot| snapshot.dump.crash().is_some();
-    let is_copy = (a.clock.newest_id, a.clock.longest_wait, a.total)
-        == (b.clock.newest_id, b.clock.longest_wait, b.total);
-    !is_copy && !has_died(a) && matches!(relation(a, b), Relation::Later | Relation::Younger)
+pub(super) fn are_of_one_process(a: &Analysis, b: &Analysis) -> bool {
+    !are_of_one_age(a, b) && can_be_of_one_process(a, b)
+}
+
+pub(crate) fn can_be_of_one_process(a: &Analysis, b: &Analysis) -> bool {
+    a.dump().crash().is_none()
+        && matches!(relation(&a.snapshot, &b.snapshot), Relation::Later | Relation::Younger)
+}
+
+/// Two replicas that were started alike look so, and so does one process that is frozen.
+pub(crate) fn are_of_one_age(a: &Analysis, b: &Analysis) -> bool {
+    let age = |it: &Snapshot| (it.clock.newest_id, it.clock.longest_wait, it.total);
+    age(&a.snapshot) == age(&b.snapshot)
 }
 
 pub(crate) fn are_of_one_program(a: &Analysis, b: &Analysis) -> bool {

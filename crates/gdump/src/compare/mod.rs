@@ -26,7 +26,10 @@ mod tracks;
 
 use gdump_parse::Dump;
 
-pub(crate) use self::identity::{are_of_one_process, are_of_one_program, share_ids};
+use self::identity::are_of_one_process;
+pub(crate) use self::identity::{
+    are_of_one_age, are_of_one_program, can_be_of_one_process, share_ids,
+};
 pub(crate) use self::order::put_in_order;
 pub use self::report::{DiffGroup, DiffReport, Elapsed, Sample, Trend};
 pub use self::series::Series;
