@@ -43,7 +43,7 @@ impl Reader<'_> {
     fn case(&mut self, stack: usize, at: At) -> (Case, Vec<Bug>) {
         let (used, class) = (self.program.use_at(at).clone(), self.stacks.all[stack].class);
         let object = self.object(used.slot, class == WaitClass::Lock, Some(stack));
-        let verb = bugs::channels::verb_of(self.program, &object, at);
+        let verb = bugs::replies::verb_of(self.program, &object, at);
         let key = (object.origins.clone(), verb, class);
         let (mut operand, bugs) = match self.operands.get(&key) {
             Some(known) => known.clone(),

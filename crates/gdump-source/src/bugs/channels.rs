@@ -2,69 +2,14 @@
 
 use gdump::code::{Bug, BugKind, Certainty, Duty, Exit, Reach};
 
+use super::replies::{is_made_for, repeats, takes_one};
 use super::{bug, nobody};
 use crate::ends::Ends;
 use crate::model::Program;
-use crate::model::graph::{At, ENTRY, FuncId, Mode, Op, StepId, Verb};
+use crate::model::graph::{At, ENTRY, FuncId, Op, StepId, Verb};
 use crate::model::slots::Made;
 use crate::object::Object;
 use crate::paths::{Debt, Skip, Walk, owing_from};
-
-/// How many calls up a sender is followed, to see whether it runs more than once.
-const SENDER_DEPTH: usize = 3;
-
-/// The verb of a use. `v, ok := <-ch` awaits a close, unless it takes the one reply of one sender.
-pub(crate) fn verb_of(program: &mut Program, channel: &Object, at: At) -> Verb {
-    if !is_made_for(program, channel, at) {
-        return program.use_at(at).verb;
-    }
-    let (sends, is_local) = (channel.uses_by(program, &[Verb::Send]), channel.is_local(program));
-    let is_one_of_many = |send: &At| {
-        repeats(program, *send) || runs_again(program, send.func, at, is_local, SENDER_DEPTH)
-    };
-    if sends.iter().any(is_one_of_many) { Verb::Range } else { Verb::Receive }
-}
-
-/// Whether a use is `v, ok := <-ch`, and has a new channel each time.
-fn is_made_for(program: &mut Program, channel: &Object, receive: At) -> bool {
-    if !program.use_at(receive).has_ok {
-        return false;
-    }
-    let makes: Vec<At> = channel.makes(program).map(|(make, _)| make).collect();
-    makes.into_iter().any(|make| {
-        let steps =
-            if make.func == receive.func { vec![make] } else { program.callers(make.func).0 };
-        steps.iter().any(|&it| are_in_one_turn(program, it, receive))
-    })
-}
-
-fn are_in_one_turn(program: &Program, a: At, b: At) -> bool {
-    a.func == b.func && program.step(a).in_loop == program.step(b).in_loop
-}
-
-/// Whether a function can run several times for one receive: in a loop, by recursion or as a callback.
-fn runs_again(
-    program: &mut Program,
-    func: FuncId,
-    receive: At,
-    is_local: bool,
-    depth: usize,
-) -> bool {
-    if func == receive.func || depth == 0 {
-        return false;
-    }
-    program.callers(func).0.into_iter().any(|call| {
-        // A server's loop has another request, and so another channel, in each turn.
-        if !is_local && program.funcs[call.func].decl != program.funcs[receive.func].decl {
-            return false;
-        }
-        let step = program.step(call);
-        step.mode == Mode::Passed
-            || call.func == func
-            || (step.in_loop.is_some() && !are_in_one_turn(program, call, receive))
-            || runs_again(program, call.func, receive, is_local, depth - 1)
-    })
-}
 
 /// `verb` says whether the receiver goes on until the channel is closed.
 pub(super) fn of_receiver(
@@ -209,16 +154,6 @@ fn returns_of_loop(program: &Program, receive: At) -> Vec<Bug> {
         .collect()
 }
 
-/// Whether one goroutine can come to a use again with the same channel.
-fn repeats(program: &Program, at: At) -> bool {
-    let func = &program.funcs[at.func];
-    let is_of_each =
-        program.use_at(at).base.is_some_and(|(_, step)| func.steps[step].in_loop.is_some());
-    !is_of_each
-        && func.steps[at.step].in_loop.is_some()
-        && func.reachable(&func.steps[at.step].next)[at.step]
-}
-
 fn unbuffered_make(program: &Program, channel: &Object) -> Option<At> {
     let mut makes = channel
         .makes(program)
@@ -235,11 +170,20 @@ fn is_for_one_call(program: &Program, channel: &Object) -> bool {
 }
 
 /// The paths through a function that sends or closes, on which it does neither.
-fn skipped_by(program: &Program, channel: &Object, ends: &Ends, end: At, duty: Duty) -> Vec<Bug> {
+fn skipped_by(
+    program: &mut Program,
+    channel: &Object,
+    ends: &Ends,
+    end: At,
+    duty: Duty,
+) -> Vec<Bug> {
+    let takes_one = duty == Duty::Close && takes_one(program, channel);
     let (func, used) = (&program.funcs[end.func], program.use_at(end));
     let since = used.base.map_or(ENTRY, |(_, step)| step);
-    let is_owed = |(_, used): &(&StepId, &At)| {
-        duty == Duty::Send || program.use_at(**used).verb == Verb::Close
+    let is_owed = |(step, used): &(&StepId, &At)| {
+        duty == Duty::Send
+            || program.use_at(**used).verb == Verb::Close
+            || (takes_one && func.steps[**step].in_loop.is_none())
     };
     let mut paying: Vec<StepId> =
         ends.doers[&end.func].iter().filter(is_owed).map(|(&step, _)| step).collect();

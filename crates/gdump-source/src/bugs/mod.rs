@@ -1,8 +1,9 @@
 //! The faults in the code that would explain a wait.
 
-pub(crate) mod channels;
+mod channels;
 mod conds;
 pub(crate) mod quits;
+pub(crate) mod replies;
 pub(crate) mod stops;
 mod wait_groups;
 

@@ -186,9 +186,14 @@ impl Branch {
 impl Func {
     /// The steps that can follow some steps, and those themselves.
     pub fn reachable(&self, from: &[StepId]) -> Vec<bool> {
+        self.reachable_before(from, &[])
+    }
+
+    /// The same, by paths that pass none of `stops`.
+    pub fn reachable_before(&self, from: &[StepId], stops: &[StepId]) -> Vec<bool> {
         let (mut is_reached, mut pending) = (vec![false; self.steps.len()], from.to_vec());
         while let Some(step) = pending.pop() {
-            if !std::mem::replace(&mut is_reached[step], true) {
+            if !stops.contains(&step) && !std::mem::replace(&mut is_reached[step], true) {
                 pending.extend(&self.steps[step].next);
             }
         }

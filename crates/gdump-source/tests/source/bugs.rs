@@ -326,6 +326,8 @@ fn one_of_several_runs_of_a_sender_owes_nothing_to_a_receive_with_ok() {
     for (sender, start) in [
         (emit, "for _, n := range all {\ngo emit(n, ch)\n}"),
         (emit, "go func() {\nfor _, n := range all {\nemit(n, ch)\n}\n}()"),
+        (emit, "go emit(all[0], ch)\ngo emit(all[1], ch)"),
+        (emit, "go emit(all[0], ch)\ngo func() {\nif !has(all) {\nreturn\n}\nch <- 1\n}()"),
         (walk, "go walk(root, ch)"),
         ("", "go each(all, func(n int) {\nif n < 0 {\nreturn\n}\nch <- n\n})"),
     ] {
@@ -350,4 +352,50 @@ fn a_channel_is_blamed_for_having_no_room_only_if_its_reader_takes_one_value() {
     with_reader("_, ok := <-ch\nreturn ok")
         .is_named("ch is unbuffered, so its sender blocks when no reader is there");
     with_reader("return func() bool {\n_, ok := <-ch\nreturn ok\n}").accuses_nothing();
+}
+
+#[test]
+fn a_path_that_sends_owes_no_close_to_a_single_receive_with_ok() {
+    let code = "func look(n int, ch chan int) {\nif n > 0 {\nch <- n\nreturn\n}\nif n < 0 {\nreturn //bug\n}\nclose(ch)\n}\n\
+        func await(ch chan int) bool {\n_, ok := <-ch //wait\nreturn ok\n}\n\
+        func ask(n int) {\nch := make(chan int)\ngo look(n, ch)\nawait(ch) //call\n}";
+    Program::new(code)
+        .all_asleep()
+        .with("chan receive", "await#wait ask#call")
+        .is_named("look returns without closing ch");
+}
+
+#[test]
+fn a_send_does_not_stand_in_for_the_close_if_the_receive_runs_again() {
+    let code = "func gen(n int, ch chan int) {\nch <- n\nif n < 0 {\nreturn //bug\n}\nclose(ch)\n}\n\
+        func next(ch chan int) bool {\n_, ok := <-ch //wait\nreturn ok\n}\n";
+    for calls in ["for next(ch) { //call\n}", "next(ch)\nnext(ch) //call"] {
+        Program::new(&format!(
+            "{code}func ask(n int) {{\nch := make(chan int)\ngo gen(n, ch)\n{calls}\n}}"
+        ))
+        .all_asleep()
+        .with("chan receive", "next#wait ask#call")
+        .is_named("gen returns without closing ch");
+    }
+}
+
+#[test]
+fn a_reply_is_owed_if_only_one_of_its_senders_can_run() {
+    let code = "func fail(ch chan int) {\nch <- 0\n}\n\
+        func check(n int, ch chan int) bool {\nif n > 9 {\nch <- 0\n}\nreturn n <= 9\n}\n\
+        func look(n int, ch chan int) {\nif n < 0 {\nreturn //bug\n}\nSEND\n}\n\
+        func ask(n int, other chan int) {\nch := make(chan int)\nSTART\n_, ok := <-ch //wait\nuse(ok)\n}";
+    for (send, start) in [
+        ("ch <- n", "if n > 9 {\ngo look(9, ch)\n} else {\ngo look(n, ch)\n}"),
+        ("ch <- n", "go look(1, other)\ngo look(n, ch)"),
+        ("if n == 0 {\nfail(ch)\nreturn\n}\nch <- n", "go look(n, ch)"),
+        ("ch <- n", "go func() {\nif check(n, ch) {\nlook(n, ch)\n}\n}()"),
+    ] {
+        let code = code.replace("SEND", send).replace("START", start);
+        let finding = Program::new(&code).all_asleep().with("chan receive", "ask#wait").finding();
+        let said = format!("{} {:?}", finding.title, finding.evidence);
+        let names_look = ["look returns without sending on ch", "others are in look"];
+        assert!(names_look.iter().any(|it| said.contains(it)), "{start}: {said}");
+        assert!(!said.contains("closes ch"), "{start}: {said}");
+    }
 }
