@@ -51,4 +51,4 @@ need_package() { dpkg -s "$1" >/dev/null 2>&1 || need "no-such-command:$1"; }
 
 # The modules whose ignored tests .ci/processes runs.
 # shellcheck disable=SC2034
-process_tests=(processes:: go_test:: live::fuzz:: cores:: harm:: oracle:: proofs::)
+process_tests=(processes:: go_test:: live:: cores:: harm:: oracle:: proofs::)

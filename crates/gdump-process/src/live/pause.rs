@@ -66,25 +66,27 @@ impl Pause {
 
     /// A proof that lacked one thread's registers could be wrong.
     pub fn threads(&self) -> Result<Vec<Thread>, Error> {
+        const UNREAD: Error = Error::NoPause("the registers of one of its threads cannot be read");
+        // A stopped thread that is killed is gone for ptrace before /proc shows that.
+        let error = |errno| if errno == Errno::ESRCH { Error::Exited } else { UNREAD };
         let thread = |&(id, _): &(Pid, Stop)| {
-            let it = ptrace::getregs(id).ok()?;
+            let it = ptrace::getregs(id).map_err(error)?;
             #[rustfmt::skip]
             let general = [
                 it.r15, it.r14, it.r13, it.r12, it.rbp, it.rbx, it.r11, it.r10, it.r9, it.r8,
                 it.rax, it.rcx, it.rdx, it.rsi, it.rdi, it.orig_rax, it.rip, it.cs, it.eflags, it.rsp,
             ];
-            let mut thread = Thread::new(Processor::Amd64, &general)?;
-            let wide = ptrace::getregset::<regset::NT_PRFPREG>(id).ok()?.xmm_space;
+            let mut thread = Thread::new(Processor::Amd64, &general).ok_or(UNREAD)?;
+            let wide = ptrace::getregset::<regset::NT_PRFPREG>(id).map_err(error)?.xmm_space;
             thread.registers.extend(
                 wide.as_chunks()
                     .0
                     .iter()
                     .map(|&[low, high]| u64::from(high) << 32 | u64::from(low)),
             );
-            Some(thread)
+            Ok(thread)
         };
-        let threads: Option<_> = self.stopped.iter().map(thread).collect();
-        threads.ok_or(Error::NoPause("the registers of one of its threads cannot be read"))
+        self.stopped.iter().map(thread).collect()
     }
 }
 
@@ -133,4 +135,20 @@ pub(super) fn has_exited(folder: &Path) -> bool {
     const EXITING: u64 = 4;
     let flags = fields.get(6).and_then(|it| it.parse::<u64>().ok());
     flags.is_none_or(|flags| flags & EXITING != 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs ptrace"]
+    fn a_process_that_is_killed_in_its_pause_has_exited() {
+        let mut child = std::process::Command::new("sleep").arg("60").spawn().unwrap();
+        let pause = Pause::begin(Path::new(&format!("/proc/{}", child.id()))).unwrap();
+        assert_eq!(pause.threads().unwrap().len(), 1);
+        child.kill().unwrap();
+        assert!(matches!(pause.threads(), Err(Error::Exited)));
+        child.wait().unwrap();
+    }
 }
