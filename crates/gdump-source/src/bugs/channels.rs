@@ -55,13 +55,14 @@ pub(super) fn of_receiver(
     {
         return bugs;
     }
+    let takes_one = takes_one(program, channel);
     let mut funcs: Vec<At> = owed.clone();
     funcs.dedup_by_key(|it| it.func);
     for end in funcs {
         let is_started = program.is_started(end.func);
         if is_for_one_call || (is_started && duty == Duty::Close) {
             let duty = if program.use_at(end).verb == Verb::Close { Duty::Close } else { duty };
-            bugs.extend(skipped_by(program, channel, ends, end, duty));
+            bugs.extend(skipped_by(program, channel, ends, end, duty, takes_one));
         }
     }
     bugs
@@ -171,13 +172,13 @@ fn is_for_one_call(program: &Program, channel: &Object) -> bool {
 
 /// The paths through a function that sends or closes, on which it does neither.
 fn skipped_by(
-    program: &mut Program,
+    program: &Program,
     channel: &Object,
     ends: &Ends,
     end: At,
     duty: Duty,
+    takes_one: bool,
 ) -> Vec<Bug> {
-    let takes_one = duty == Duty::Close && takes_one(program, channel);
     let (func, used) = (&program.funcs[end.func], program.use_at(end));
     let since = used.base.map_or(ENTRY, |(_, step)| step);
     let is_owed = |(step, used): &(&StepId, &At)| {

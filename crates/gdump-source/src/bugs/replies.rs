@@ -29,12 +29,18 @@ pub(super) fn takes_one(program: &mut Program, channel: &Object) -> bool {
     let [receive] = channel.uses_by(program, &[Verb::Receive, Verb::Range])[..] else {
         return false;
     };
-    let is_call = |step: &Step| step.as_use().is_none();
-    program.use_at(receive).has_ok
-        && !repeats(program, receive)
-        && (is_made_for(program, channel, receive)
-            || (channel.is_local(program)
-                && !is_called_twice(program, channel, &[receive], is_call)))
+    if !program.use_at(receive).has_ok || repeats(program, receive) {
+        return false;
+    }
+    if is_made_for(program, channel, receive) {
+        return true;
+    }
+    // A function that is passed or returned can be called any number of times.
+    let (calls, _) = program.callers(receive.func);
+    channel.is_local(program)
+        && !calls.is_empty()
+        && calls.iter().all(|&it| program.step(it).mode != Mode::Passed)
+        && !is_called_twice(program, channel, &[receive], |step| step.as_use().is_none())
 }
 
 /// Whether one call that leads to these uses can follow another, with no new channel made between.

@@ -399,3 +399,14 @@ fn a_reply_is_owed_if_only_one_of_its_senders_can_run() {
         assert!(!said.contains("closes ch"), "{start}: {said}");
     }
 }
+
+#[test]
+fn a_receive_in_a_callback_can_run_again() {
+    let code = "func gen(n int, ch chan int) {\nch <- n\nif n < 0 {\nreturn //bug\n}\nclose(ch)\n}\n\
+        func ask(n int) {\nch := make(chan int)\ngo gen(n, ch)\n\
+        until(func() bool { //call\n_, ok := <-ch //wait\nreturn ok\n})\n}";
+    Program::new(code)
+        .all_asleep()
+        .with("chan receive", "ask.func1#wait ask#call")
+        .is_named("gen returns without closing ch");
+}
