@@ -118,6 +118,20 @@ fn a_loop_that_pauses_is_not_blamed_for_its_type_s_lock() {
 }
 
 #[test]
+fn a_cond_wait_is_not_blamed_for_its_type_s_lock() {
+    let said_of = |state| {
+        let analysis = Process::aged(30)
+            .with(go(MUTEX, 20, "app.(*Shop).get:10@0xc00090000000").times(5))
+            .with(go(state, 20, "app.(*Shop).get:14@0xc00090000000"))
+            .analysis();
+        all_text(analysis.findings())
+    };
+    let (sending, waiting) = (said_of("chan send"), said_of("sync.Cond.Wait"));
+    assert!(sending.contains("probably held by"), "{sending}");
+    assert!(waiting.contains("mutex") && !waiting.contains("probably held by"), "{waiting}");
+}
+
+#[test]
 fn a_goroutine_that_has_come_to_a_nil_channel_bars_an_all_clear() {
     let health = |minutes| {
         let parked = go("chan receive (nil chan)", minutes, "app.(*Shop).tick:9");
